@@ -1,0 +1,25 @@
+//! What the rackwise crates share: quantities with units, seeded random streams, statistics,
+//! errors that point into a text, and a way to report progress.
+//!
+//! ```
+//! use rackwise_core::{Bandwidth, Share, stats::Estimate};
+//!
+//! let rate: Bandwidth = "100 Gbit/s".parse()?;
+//! assert_eq!(rate.bytes_per_second(), 12.5e9);
+//! assert_eq!("5%".parse::<Share>()?.of(200), 10);
+//!
+//! let hops = Estimate::of(&[10.2, 10.4, 10.3]).expect("three trials");
+//! assert!(hops.low() < 10.3 && 10.3 < hops.high());
+//! # Ok::<(), rackwise_core::UnitError>(())
+//! ```
+
+mod parse;
+mod progress;
+mod random;
+pub mod stats;
+mod units;
+
+pub use parse::ParseError;
+pub use progress::{Progress, Silent, Task};
+pub use random::{Seed, Stream};
+pub use units::{Bandwidth, Seconds, Share, UnitError};

@@ -1,0 +1,119 @@
+//! Means and slopes with 95% confidence intervals, and the spread of a set of values.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::statistics::Statistics;
+
+/// A quantity estimated from samples.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Estimate {
+    /// The best guess.
+    pub value: f64,
+    /// Half the width of the 95% confidence interval; `None` with too few samples to tell.
+    pub margin: Option<f64>,
+}
+
+impl Estimate {
+    /// The mean of independent trials, with Student's t interval. `None` for no trials.
+    pub fn of(samples: &[f64]) -> Option<Self> {
+        let count = samples.len();
+        (count > 0).then(|| Self {
+            value: samples.mean(),
+            margin: margin(samples.std_dev() / (count as f64).sqrt(), count - 1),
+        })
+    }
+
+    /// The lower end of the interval, or the value where there is no interval.
+    pub fn low(self) -> f64 {
+        self.value - self.margin.unwrap_or(0.0)
+    }
+
+    /// The upper end of the interval, or the value where there is no interval.
+    pub fn high(self) -> f64 {
+        self.value + self.margin.unwrap_or(0.0)
+    }
+}
+
+fn margin(standard_error: f64, degrees_of_freedom: usize) -> Option<f64> {
+    let t = StudentsT::new(0.0, 1.0, degrees_of_freedom as f64).ok()?;
+    Some(t.inverse_cdf(0.975) * standard_error)
+}
+
+/// The least-squares line through some points.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Line {
+    /// The change of y for a unit of x.
+    pub slope: Estimate,
+    /// y at x = 0.
+    pub intercept: f64,
+    /// The root mean square of the points' vertical distances from the line.
+    pub residual: f64,
+}
+
+impl Line {
+    /// Fits a line to `(x, y)` points. `None` unless they are finite and hold two different x.
+    pub fn fit(points: &[(f64, f64)]) -> Option<Self> {
+        let mean_x = points.iter().map(|point| point.0).mean();
+        let mean_y = points.iter().map(|point| point.1).mean();
+        let xx: f64 = points.iter().map(|(x, _)| (x - mean_x).powi(2)).sum();
+        let xy: f64 = points.iter().map(|(x, y)| (x - mean_x) * (y - mean_y)).sum();
+        let slope = Some(xy / xx).filter(|slope| slope.is_finite())?;
+        let intercept = mean_y - slope * mean_x;
+        let squares: f64 = points.iter().map(|(x, y)| (y - intercept - slope * x).powi(2)).sum();
+        let freedom = points.len() - 2;
+        let margin = margin((squares / freedom as f64 / xx).sqrt(), freedom);
+        Some(Self {
+            slope: Estimate { value: slope, margin },
+            intercept,
+            residual: (squares / points.len() as f64).sqrt(),
+        })
+    }
+
+    /// Fits `y = c * x^k` as a line through the logarithms, so that the slope is the exponent k.
+    pub fn fit_power_law(points: &[(f64, f64)]) -> Option<Self> {
+        Self::fit(&points.iter().map(|(x, y)| (x.ln(), y.ln())).collect::<Vec<_>>())
+    }
+}
+
+/// The standard deviation of a whole population over its mean. `None` if the mean is 0 or unknown.
+pub fn variation(values: &[f64]) -> Option<f64> {
+    Some(values.population_std_dev() / values.mean()).filter(|ratio| ratio.is_finite())
+}
+
+/// How many values fall into each of a run of equal bins.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Histogram {
+    /// The lower edge of the first bin, a multiple of the width.
+    pub start: f64,
+    /// The width of a bin: 1, 2 or 5 times a power of ten.
+    pub width: f64,
+    /// The number of values in each bin, from its lower edge up to but without its upper edge.
+    pub counts: Vec<u64>,
+}
+
+impl Histogram {
+    /// Counts the finite `values` in about `bins` bins with round edges. `None` if there are none.
+    pub fn of(values: &[f64], bins: usize) -> Option<Self> {
+        let finite = || values.iter().copied().filter(|value| value.is_finite());
+        let (least, most) = (finite().reduce(f64::min)?, finite().reduce(f64::max)?);
+        // Values that are all alike still get a bin that is visible beside their size.
+        let range = (most - least).max(most.abs() / 10.0);
+        let width = if range > 0.0 { round_step(range / bins.max(1) as f64) } else { 1.0 };
+        let first = (least / width).floor();
+        let bin_of = |value: f64| ((value / width).floor() - first) as usize;
+        let mut counts = vec![0; bin_of(most) + 1];
+        finite().for_each(|value| counts[bin_of(value)] += 1);
+        Some(Self { start: first * width, width, counts })
+    }
+
+    /// Each bin's lower edge, upper edge and count.
+    pub fn bins(&self) -> impl Iterator<Item = (f64, f64, u64)> {
+        let edge = |index: usize| self.start + index as f64 * self.width;
+        self.counts.iter().enumerate().map(move |(bin, &count)| (edge(bin), edge(bin + 1), count))
+    }
+}
+
+/// The least of 1, 2 or 5 times a power of ten that is no less than `step`.
+fn round_step(step: f64) -> f64 {
+    let power = 10f64.powi(step.log10().floor() as i32);
+    [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= step).unwrap_or(10.0) * power
+}
