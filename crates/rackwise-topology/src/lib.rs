@@ -1,1 +1,27 @@
-//! x
+#![doc = include_str!("../README.md")]
+
+mod cascade;
+mod distance;
+mod error;
+mod fabric;
+mod failure;
+pub mod generate;
+mod lattice;
+mod network;
+pub mod read;
+pub mod routing;
+mod search;
+mod sweep;
+
+pub use cascade::{Cascade, cascade};
+pub use distance::{Distances, distances, hops_to};
+pub use error::Error;
+pub use fabric::{Leaf, leaves, usual_uplinks};
+pub use failure::{Element, FailureOrder, Failures};
+pub use lattice::{Lattice, MAX_DIMENSIONS};
+pub use network::graph::{self, NodeData};
+pub use network::{
+    LinkId, LinkSpec, MAX_LINKS, MAX_NODES, Network, NetworkBuilder, NodeId, Port, Role,
+};
+pub use rackwise_core::{Bandwidth, ParseError, Progress, Seconds, Seed, Share, Silent};
+pub use sweep::{Pick, Sweep, SweepPoint};

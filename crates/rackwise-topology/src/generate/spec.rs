@@ -1,0 +1,199 @@
+//! A generator and its parameters as one line of text.
+
+use std::str::FromStr;
+
+use rackwise_core::{Progress, Seed, Share};
+
+use super::grid::check_ibt;
+use super::switched::{check_fat_tree, check_star};
+use super::{Shortcuts, SmallWorld, fat_tree, grid, ibt, star};
+use crate::{Error, Lattice, Network};
+
+/// A network described as `NAME:SIZE,KEY=VALUE,...`. Parsing checks it without building it.
+///
+/// | Text | Network |
+/// | --- | --- |
+/// | `torus:16x16x16`, `mesh:8x8` | [`grid`] |
+/// | `ibt:128x128,bypass=8+32` | [`ibt`]; `dimensions=M` keeps bypasses to the first M |
+/// | `small-world:128x128,p=1,alpha=2` | [`SmallWorld`]; `degree=6` in place of `p` fixes the degree, and `best-of=100` draws an ensemble |
+/// | `star:1024` | [`star`] |
+/// | `fat-tree:16` | [`fat_tree`] |
+///
+/// ```
+/// use rackwise_topology::generate::Generator;
+/// use rackwise_topology::{Seed, Silent};
+///
+/// let generator: Generator = "fat-tree:16".parse()?;
+/// assert_eq!(generator.build(Seed(1), &Silent)?.host_count(), 1024);
+/// # Ok::<(), rackwise_topology::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Generator(Kind);
+
+#[derive(Debug, Clone, PartialEq)]
+enum Kind {
+    Grid(Lattice),
+    Ibt { lattice: Lattice, lengths: Vec<u32>, dimensions: usize },
+    SmallWorld { design: SmallWorld, instances: usize },
+    Star(usize),
+    FatTree(usize),
+}
+
+const MAX_INSTANCES: usize = 100_000;
+
+impl Generator {
+    /// One example of each generator.
+    pub const EXAMPLES: &[&str] = &[
+        "torus:16x16x16",
+        "mesh:32x32",
+        "ibt:128x128,bypass=8+32",
+        "small-world:128x128,p=1,alpha=2",
+        "star:1024",
+        "fat-tree:16",
+    ];
+
+    /// Whether `text` starts with a generator's name and a colon, and so is meant as one.
+    pub fn is_named_by(text: &str) -> bool {
+        text.split_once(':').is_some_and(|(name, _)| example_of(name).is_some())
+    }
+
+    /// Builds the network. Only a small world uses `seed`, and only an ensemble takes long.
+    pub fn build(&self, seed: Seed, progress: &dyn Progress) -> Result<Network, Error> {
+        let network = match &self.0 {
+            Kind::SmallWorld { design, instances } => {
+                return design.best_of(*instances, seed, progress);
+            }
+            Kind::Grid(lattice) => grid(lattice.clone()),
+            Kind::Ibt { lattice, lengths, dimensions } => ibt(lattice.clone(), lengths, *dimensions),
+            Kind::Star(hosts) => star(*hosts),
+            Kind::FatTree(ports) => fat_tree(*ports),
+        };
+        progress.advance(1.0);
+        network
+    }
+}
+
+fn normal(word: &str) -> String {
+    word.trim().to_lowercase().replace(['-', '_'], "")
+}
+
+fn example_of(name: &str) -> Option<&'static str> {
+    let is_it = |example: &&str| example.split(':').next().map(normal) == Some(normal(name));
+    Generator::EXAMPLES.iter().copied().find(is_it)
+}
+
+impl FromStr for Generator {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (name, rest) = text.split_once(':').unwrap_or((text, ""));
+        let Some(example) = example_of(name) else {
+            let remedy = format!("use one like {}", Self::EXAMPLES.join(" or "));
+            return Err(Error::parameters(format!("`{name}` is not a generator"), remedy));
+        };
+        let mut fields = rest.split(',').map(str::trim);
+        let size = fields.next().unwrap_or_default();
+        let mut options = Options { fields: fields.collect(), known: Vec::new(), example };
+
+        let kind = match normal(name).as_str() {
+            "torus" => Kind::Grid(Lattice::torus(&options.sides(size)?)?),
+            "mesh" => Kind::Grid(Lattice::mesh(&options.sides(size)?)?),
+            "ibt" => options.ibt(size)?,
+            "smallworld" => options.small_world(size)?,
+            "star" => Kind::Star(options.count(size, check_star)?),
+            _ => Kind::FatTree(options.count(size, check_fat_tree)?),
+        };
+        options.finish().map(|()| Self(kind))
+    }
+}
+
+/// The `KEY=VALUE` fields that are still unread.
+struct Options<'a> {
+    fields: Vec<&'a str>,
+    known: Vec<&'static str>,
+    example: &'static str,
+}
+
+impl<'a> Options<'a> {
+    fn ibt(&mut self, size: &str) -> Result<Kind, Error> {
+        let lattice = Lattice::torus(&self.sides(size)?)?;
+        let bypass = self.take("bypass").ok_or_else(|| self.error("an iBT needs bypass lengths"))?;
+        let lengths = bypass.split('+').map(|length| self.parse(length, "a bypass length"));
+        let lengths: Vec<u32> = lengths.collect::<Result<_, _>>()?;
+        let dimensions = self.value("dimensions", "a count")?.unwrap_or(lattice.sides().len());
+        check_ibt(&lattice, &lengths, dimensions)?;
+        Ok(Kind::Ibt { lattice, lengths, dimensions })
+    }
+
+    fn small_world(&mut self, size: &str) -> Result<Kind, Error> {
+        let lattice = Lattice::torus(&self.sides(size)?)?;
+        let p = self.value("p", "a probability from 0 to 1")?;
+        let shortcuts = match (p, self.value("degree", "a count")?) {
+            (None | Some(Share::ALL), Some(degree)) => Shortcuts::Degree(degree),
+            (Some(_), Some(_)) => return Err(self.error("a fixed degree leaves no choice of p")),
+            (p, None) => Shortcuts::Probability(p.unwrap_or(Share::ALL)),
+        };
+        // At alpha = D, shortcuts of every scale are equally common.
+        let alpha = self.value("alpha", "a number")?.unwrap_or(lattice.sides().len() as f64);
+        let instances = self.value("best-of", "a count")?.unwrap_or(1);
+        if !(1..=MAX_INSTANCES).contains(&instances) {
+            let remedy = format!("use 1 to {MAX_INSTANCES}");
+            return Err(Error::parameters(format!("best-of cannot be {instances}"), remedy));
+        }
+        Ok(Kind::SmallWorld { design: SmallWorld::new(lattice, shortcuts, alpha)?, instances })
+    }
+
+    fn sides(&self, size: &str) -> Result<Vec<u32>, Error> {
+        size.split(['x', 'X', '×']).map(|side| self.size(side)).collect()
+    }
+
+    fn count(&self, size: &str, check: fn(usize) -> Result<(), Error>) -> Result<usize, Error> {
+        let count = self.size(size)? as usize;
+        check(count).map(|()| count)
+    }
+
+    fn size(&self, text: &str) -> Result<u32, Error> {
+        match text.trim().parse::<u32>() {
+            Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => {
+                Err(Error::TooManyNodes)
+            }
+            _ => self.parse(text, "a size"),
+        }
+    }
+
+    fn take(&mut self, key: &'static str) -> Option<&'a str> {
+        self.known.push(key);
+        let value_of = |field: &'a str| {
+            field.split_once('=').filter(|(name, _)| normal(name) == normal(key)).map(|kv| kv.1)
+        };
+        let place = self.fields.iter().position(|field| value_of(field).is_some())?;
+        value_of(self.fields.remove(place))
+    }
+
+    fn value<T: FromStr>(&mut self, key: &'static str, what: &str) -> Result<Option<T>, Error> {
+        self.take(key).map(|text| self.parse(text, what)).transpose()
+    }
+
+    fn parse<T: FromStr>(&self, text: &str, what: &str) -> Result<T, Error> {
+        text.trim().parse().map_err(|_| match text.trim() {
+            "" => self.error(format!("{what} is missing")),
+            text => self.error(format!("`{text}` is not {what}")),
+        })
+    }
+
+    fn finish(self) -> Result<(), Error> {
+        match (self.fields.iter().find(|field| !field.is_empty()), self.known.join(", ")) {
+            (None, _) => Ok(()),
+            (Some(field), known) if known.is_empty() => {
+                Err(self.error(format!("`{field}` is extra: this generator takes only a size")))
+            }
+            (Some(field), known) => {
+                Err(self.error(format!("`{field}` is extra: the options are {known}, each once")))
+            }
+        }
+    }
+
+    fn error(&self, cause: impl Into<String>) -> Error {
+        Error::parameters(cause, format!("write it like {}", self.example))
+    }
+}

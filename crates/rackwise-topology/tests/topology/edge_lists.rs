@@ -1,0 +1,81 @@
+use proptest::prelude::*;
+use rackwise_topology::read;
+
+use crate::networks::seeded;
+
+/// Each link as `name bandwidth latency`.
+fn links(text: &str) -> Vec<String> {
+    let network = read::any(text).unwrap_or_else(|error| panic!("{text:?}: {error}")).network;
+    let describe = |link| {
+        let spec = network.link_spec(link);
+        let [bandwidth, latency] = [spec.bandwidth.map(|b| b.to_string()), spec.latency.map(|l| l.to_string())];
+        format!("{} {} {}", network.link_name(link), bandwidth.unwrap_or_default(), latency.unwrap_or_default())
+    };
+    network.links().map(|link| describe(link).trim_end().to_owned()).collect()
+}
+
+#[test]
+fn every_way_of_saving_a_list_reads_the_same() {
+    for text in [
+        "a b 2.5Gbit/s 2us\nb c\n",
+        "\u{feff}# comment\r\n\r\n  a\tb  2.5 Gbit/s 2 us # uplink\r\nb c {}\r\n",
+        "a b 312500000 2e-6\rb c\r",
+        "a\tb\t2.5 Gbit/s\t2 us\nb c\n",
+        "a,b,2.5Gbit/s,2us\n,,,\nb,c,,\n",
+        "a, b, 2.5 Gbit/s, 2 us\nb, c",
+        "a;b;2,5 Gbit/s;2 µs\nb;c;;\n",
+        "\"a\",\"b\",\"2,5 Gbit/s\",\"2us\"\n\"b\",\"c\"\n",
+        "source target bandwidth latency\na b 2.5Gbps 2us\nb c\n",
+        "Rack 4 cabling,,,\n\nLatency (us),To,Note,From,Bandwidth [Gbit/s]\n2,b,\"new, blue\",a,2.5\n,c,,b,\n",
+        "\tSRC\tDST\tSpeed\tDelay\n0\ta\tb\t2.5 Gb/s\t2us\n1\tb\tc\t\t\n",
+    ] {
+        assert_eq!(links(text), ["a--b 2.5 Gbit/s 2 us", "b--c"], "{text:?}");
+    }
+}
+
+#[test]
+fn names_are_kept_as_written() {
+    assert_eq!(links("007 7\nA a\n(0,0) (0,1)\nузел 节点"), ["007--7", "A--a", "(0,0)--(0,1)", "узел--节点"]);
+    assert_eq!(links("0,0 0,1 1Gbps"), ["0,0--0,1 1 Gbit/s"]);
+    assert_eq!(links("source target\ntarget x"), ["source--target", "target--x"]);
+    assert_eq!(links("a b\nb a\na b"), ["a--b", "b--a", "a--b#2"]);
+}
+
+#[test]
+fn what_is_left_out_is_said() {
+    let notes = read::edge_list("Rack 4\nfrom,to,colour\na,b,red").unwrap().notes;
+    assert_eq!(notes, ["Skipped the title `Rack 4`.", "Ignored the column `colour`."]);
+}
+
+#[test]
+fn a_bad_line_is_named_with_its_cause() {
+    for (text, line, cause) in [
+        ("a b\n\nc\n", 3, "does not name two nodes"),
+        ("a b\nb c fast", 2, "`fast` is not a bandwidth"),
+        ("a b 100G", 1, "bits or bytes"),
+        ("a b 1 -2us", 1, "not a time"),
+        ("a b 1 2 3", 1, "one cell too many"),
+        ("a b\nc c", 2, "to itself"),
+        ("a,b\nrack 1,c", 2, "white space"),
+        ("rack 1,rack 2", 1, "reads one way"),
+        ("rack 1\track 2", 1, "reads one way"),
+        ("a b\nc,d", 2, "does not name two nodes"),
+        ("# nothing\n", 1, "no link"),
+        ("", 1, "no link"),
+    ] {
+        let error = read::any(text).unwrap_err();
+        assert!(error.line == line && error.cause.contains(cause), "{text:?}: {error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn any_text_gives_a_network_or_an_error_within_it(text in "([ab1µ ,;\t\"#|\n.]|from|to|us|Gbps|bw){0,30}") {
+        match read::any(&text) {
+            Ok(reading) => prop_assert!(reading.network.link_count() > 0),
+            Err(error) => prop_assert!(text.get(error.span).is_some()),
+        }
+    }
+}

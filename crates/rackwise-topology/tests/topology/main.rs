@@ -1,0 +1,12 @@
+//! The crate against slow, obvious twins, against theory and against published values.
+
+mod distances;
+mod edge_lists;
+mod failures;
+mod generators;
+mod greedy;
+mod infiniband;
+mod networks;
+mod petgraph_interop;
+mod shortest;
+mod traffic;
