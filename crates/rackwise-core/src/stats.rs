@@ -98,11 +98,20 @@ impl Histogram {
         // Values that are all alike still get a bin that is visible beside their size.
         let range = (most - least).max(most.abs() / 10.0);
         let width = if range > 0.0 { round_step(range / bins.max(1) as f64) } else { 1.0 };
-        let first = (least / width).floor();
-        let bin_of = |value: f64| ((value / width).floor() - first) as usize;
-        let mut counts = vec![0; bin_of(most) + 1];
-        finite().for_each(|value| counts[bin_of(value)] += 1);
-        Some(Self { start: first * width, width, counts })
+        let start = (least / width).floor() * width;
+        let counts = vec![0; ((most - start) / width) as usize + 1];
+        Some(Self { start, width, counts }.with_values(values))
+    }
+
+    /// Counts other `values` in the same bins. Those beyond either end count in the bin there.
+    #[must_use]
+    pub fn with_values(&self, values: &[f64]) -> Self {
+        let mut counts = vec![0; self.counts.len().max(1)];
+        let last = counts.len() - 1;
+        for value in values.iter().filter(|value| value.is_finite()) {
+            counts[(((value - self.start) / self.width) as usize).min(last)] += 1;
+        }
+        Self { counts, ..*self }
     }
 
     /// Each bin's lower edge, upper edge and count.

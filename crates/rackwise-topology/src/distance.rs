@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u64x4, u64x8};
+use fearless_simd::{Level, dispatch, u64x8};
 use fearless_simd_macros::simd;
 use rackwise_core::{Progress, Task};
 use rayon::prelude::*;
@@ -28,14 +28,12 @@ use crate::{Network, NodeId};
 /// ```
 pub fn distances(network: &Network, progress: &dyn Progress) -> Distances {
     let skeleton = Skeleton::new(network);
-    let narrow = std::env::var("NARROW").is_ok();
-    let lanes = if narrow { 256 } else { 512 };
     let (batches, copies) = match network.orbits() {
         Some((lattice, orbits)) => {
             let sources = orbits.representatives(lattice).map(|cell| skeleton.vertex(NodeId(cell)));
             (sources.map(|source| vec![source]).collect(), lattice.cell_count() / orbits.count)
         }
-        None => (skeleton.batches(lanes, |vertex| skeleton.weights[vertex as usize]), 1),
+        None => (skeleton.batches(LANES, |vertex| skeleton.weights[vertex as usize]), 1),
     };
     let task = Task::new(progress, batches.len());
 
@@ -43,7 +41,7 @@ pub fn distances(network: &Network, progress: &dyn Progress) -> Distances {
     let threads = rayon::current_num_threads().min(batches.len());
     let search = |first: usize| {
         let mine = batches.iter().skip(first).step_by(threads).inspect(|_| task.finish_step());
-        if narrow { dispatch!(Level::new(), simd => count_pairs::<_, u64x4<_>>(simd, &skeleton, mine)) } else { dispatch!(Level::new(), simd => count_pairs::<_, u64x8<_>>(simd, &skeleton, mine)) }
+        dispatch!(Level::new(), simd => count_pairs(simd, &skeleton, mine))
     };
     let mut histogram = Vec::new();
     for counts in (0..threads).into_par_iter().map(search).collect::<Vec<_>>() {
@@ -108,19 +106,21 @@ pub fn hops_to(network: &Network, target: NodeId) -> Vec<Option<u32>> {
 }
 
 const BLOCK: u32 = LARGEST_BLOCK;
+const LANES: usize = 512;
 
 /// The number of pairs at each distance whose first host is at a source of one of the `batches`.
 #[simd]
-fn count_pairs<'a, S: Simd, Bits: SimdInt<S, Element = u64>>(
+fn count_pairs<'a, S: Simd>(
     simd: S,
     skeleton: &Skeleton,
     batches: impl Iterator<Item = &'a Vec<u32>>,
 ) -> Vec<u64> {
-    let nobody = Bits::splat(simd, 0);
+    let nobody = u64x8::splat(simd, 0);
     let mut search = BitSearch {
         skeleton,
         wave: Wave::new(skeleton),
         open: Vec::new(),
+        counts: Vec::new(),
         reached: std::array::from_fn(|_| vec![nobody; skeleton.weights.len() + 1]),
         nobody,
     };
@@ -131,13 +131,15 @@ fn count_pairs<'a, S: Simd, Bits: SimdInt<S, Element = u64>>(
     histogram
 }
 
-struct BitSearch<'a, Bits> {
+struct BitSearch<'a, S: Simd> {
     skeleton: &'a Skeleton<'a>,
     wave: Wave<'a, BLOCK>,
     open: Vec<u32>,
+    /// The arrivals in each open block.
+    counts: Vec<u64>,
     /// For even and for odd levels, the sources that have reached each vertex.
-    reached: [Vec<Bits>; 2],
-    nobody: Bits,
+    reached: [Vec<u64x8<S>>; 2],
+    nobody: u64x8<S>,
 }
 
 /// A number of (source, vertex) pairs, and of the (source, host) pairs at those vertices.
@@ -147,7 +149,7 @@ struct Arrivals {
     hosts: u64,
 }
 
-impl<S: Simd, Bits: ExtractToken<S = S> + SimdInt<S, Element = u64>> BitSearch<'_, Bits> {
+impl<S: Simd> BitSearch<'_, S> {
     #[inline(always)]
     fn run(&mut self, sources: &[u32], histogram: &mut Vec<u64>) {
         let skeleton = self.skeleton;
@@ -156,11 +158,12 @@ impl<S: Simd, Bits: ExtractToken<S = S> + SimdInt<S, Element = u64>> BitSearch<'
         let (mut closed, mut so_far): ([Arrivals; 2], [Arrivals; 2]) = Default::default();
         self.wave.start(sources);
         for level in 1.. {
-            if level <= 3 - skeleton.period {
-                self.seed(sources, level % 2);
-            }
             let side = level % skeleton.period;
-            let now = self.spread(level, sources.len() as u64, &mut closed[side]);
+            let now = if level == 1 {
+                self.seed(sources)
+            } else {
+                self.spread(level, sources.len() as u64, &mut closed[side])
+            };
             let before = std::mem::replace(&mut so_far[side], now);
             if now.vertices == before.vertices {
                 break;
@@ -177,51 +180,83 @@ impl<S: Simd, Bits: ExtractToken<S = S> + SimdInt<S, Element = u64>> BitSearch<'
         }
     }
 
-    /// Marks each source as having reached its neighbours. Doing so for both parities spares
-    /// `spread` a look at each vertex's own last level: all other sources come through a neighbour.
+    /// Level 1: marks each source as having reached its neighbours.
+    ///
+    /// Where a vertex is worked on at every level, the marks go into both arrays. `spread` then
+    /// need not look at the vertex's own last level, as all other sources come through a neighbour.
     #[inline(always)]
-    fn seed(&mut self, sources: &[u32], parity: usize) {
+    fn seed(&mut self, sources: &[u32]) -> Arrivals {
+        let (skeleton, [even, odd]) = (self.skeleton, &mut self.reached);
+        let mut arrivals = Arrivals::default();
         for (lane, &source) in sources.iter().enumerate() {
-            for next in self.skeleton.neighbors(source) {
-                self.reached[parity][next as usize][lane / 64] |= 1 << (lane % 64);
+            let (word, bit) = (lane / 64, 1 << (lane % 64));
+            for next in skeleton.neighbors(source).map(|next| next as usize) {
+                let new = u64::from(odd[next][word] & bit == 0);
+                arrivals.vertices += new;
+                arrivals.hosts += new * u64::from(skeleton.weights[next]);
+                odd[next][word] |= bit;
+                if skeleton.period == 1 {
+                    even[next][word] |= bit;
+                }
             }
         }
+        arrivals
     }
 
     /// Takes the open blocks one level further, adds those that all sources have now reached to
     /// `closed`, and returns all arrivals on this level's side.
     #[inline(always)]
     fn spread(&mut self, level: usize, sources: u64, closed: &mut Arrivals) -> Arrivals {
-        let (skeleton, nobody) = (self.skeleton, self.nobody);
+        let (skeleton, inward, nobody) = (self.skeleton, self.skeleton.inward(), self.nobody);
         let (now, before) = by_parity(&mut self.reached, level, skeleton.weights.len());
         let members = |block: u32| block * BLOCK..(block + 1) * BLOCK;
         let open = self.wave.open(&mut self.open);
-        let (mut all, mut full) = (*closed, 0);
-        for place in 0..open.len() {
-            let (block, mut counts) = (open[place], nobody);
-            skeleton.inward().each(members(block), #[inline(always)] |vertex, row| {
-                let bits = now[vertex as usize] | fold(row, #[inline(always)] |next| before[next], #[inline(always)] |a, b| a | b);
+        self.counts.resize(open.len(), 0);
+        let (mut counts, mut bytes) = (self.counts.iter_mut(), nobody.to_bytes());
+        inward.each_in_blocks::<{ BLOCK as usize }>(
+            open.iter().copied(),
+            #[inline(always)]
+            |vertex, row| {
+                let bits = now[vertex as usize]
+                    | fold(
+                        row,
+                        #[inline(always)]
+                        |next| before[next],
+                        #[inline(always)]
+                        |a, b| a | b,
+                    );
                 now[vertex as usize] = bits;
-                counts += bits.count_ones();
-            });
-            let count = counts.reduce_sum();
-            all.vertices += count;
-            all.hosts += if skeleton.network.is_switched() {
-                let mut hosts = 0;
-                for vertex in members(block).map(|vertex| vertex as usize) {
-                    hosts += u64::from(skeleton.weights[vertex]) * now[vertex].count_ones().reduce_sum();
+                bytes += bits.to_bytes().count_ones();
+                if vertex % BLOCK == BLOCK - 1
+                    && let Some(count) = counts.next()
+                {
+                    let bytes = std::mem::replace(&mut bytes, nobody.to_bytes());
+                    *count = bytes.pairwise_widening_add().reduce_sum().into();
                 }
-                hosts
-            } else {
-                count
-            };
-            open[full] = block;
+            },
+        );
+
+        let vertices: u64 = self.counts.iter().sum();
+        let mut all = Arrivals { vertices: closed.vertices + vertices, hosts: closed.hosts };
+        if skeleton.network.is_switched() {
+            for vertex in open.iter().flat_map(|&block| members(block)).map(|v| v as usize) {
+                all.hosts +=
+                    u64::from(skeleton.weights[vertex]) * now[vertex].count_ones().reduce_sum();
+            }
+        } else {
+            all.hosts += vertices;
+        }
+
+        let mut full = 0;
+        for (place, &count) in self.counts.iter().enumerate() {
+            open[full] = open[place];
             full += usize::from(count == u64::from(BLOCK) * sources);
         }
         for &block in &open[..full] {
-            let range = (block * BLOCK) as usize..((block + 1) * BLOCK) as usize;
+            let range = block as usize * BLOCK as usize..(block as usize + 1) * BLOCK as usize;
             closed.vertices += sources * u64::from(BLOCK);
-            closed.hosts += sources * u64::from(skeleton.weights[range.clone()].iter().sum::<u32>());
+            closed.hosts +=
+                sources * u64::from(skeleton.weights[range.clone()].iter().sum::<u32>());
             if skeleton.period == 1 {
                 // Neighbours in open blocks go on reading both arrays.
                 before[range.clone()].copy_from_slice(&now[range]);

@@ -5,7 +5,7 @@ use rackwise_core::{ParseError, Seed, Share};
 use rand::seq::SliceRandom;
 
 use crate::routing::Loads;
-use crate::{LinkId, Network, NodeId};
+use crate::{Error, LinkId, Network, NodeId};
 
 /// Nodes and links to take out of a network with [`Network::without`].
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
@@ -59,7 +59,8 @@ fn suggest(network: &Network, typed: &str) -> String {
         _ if name.len().abs_diff(typed.len()) > 16 => 0.0,
         _ => strsim::jaro_winkler(&name.to_lowercase(), &typed.to_lowercase()),
     };
-    let closest = names.map(|name| (likeness(name), name)).reduce(|a, b| if b.0 > a.0 { b } else { a });
+    let closest =
+        names.map(|name| (likeness(name), name)).reduce(|a, b| if b.0 > a.0 { b } else { a });
     let rule = "write one name on each line, as the `nodes` and `links` tables spell it";
     match closest.filter(|&(likeness, _)| likeness > 0.85) {
         Some((_, name)) => format!("{rule}; the closest is `{name}`"),
@@ -101,17 +102,22 @@ impl FailureOrder {
     }
 
     /// The most loaded part fails first, and the earlier one on a tie. The ranking is made once:
-    /// it does not follow the load as failures move it. `None` for links if `loads` has none.
-    pub fn by_load(network: &Network, element: Element, loads: &Loads) -> Option<Self> {
+    /// it does not follow the load as failures move it. Fails for links if `loads` has none.
+    pub fn by_load(network: &Network, element: Element, loads: &Loads) -> Result<Self, Error> {
         // Rounding keeps the last bits of equal loads from deciding a tie.
         let rank = |load: f64| std::cmp::Reverse((load.to_bits() + (1 << 15)) >> 16);
         let mut all = every(network, element);
         all.nodes.sort_by_key(|node| rank(loads.nodes()[node.index()]));
         if element == Element::Links {
-            let loads = loads.links()?;
+            let loads = loads.links().ok_or_else(|| {
+                Error::parameters(
+                    "links cannot be ranked without their loads",
+                    "set `link_loads` in the traffic",
+                )
+            })?;
             all.links.sort_by_key(|link| rank(loads[link.index()]));
         }
-        Some(Self(all))
+        Ok(Self(all))
     }
 
     /// The first `share` of the parts, to the nearest whole number.

@@ -24,4 +24,4 @@ pub use network::{
     LinkId, LinkSpec, MAX_LINKS, MAX_NODES, Network, NetworkBuilder, NodeId, Port, Role,
 };
 pub use rackwise_core::{Bandwidth, ParseError, Progress, Seconds, Seed, Share, Silent};
-pub use sweep::{Pick, Sweep, SweepPoint};
+pub use sweep::{Pick, Sweep, SweepPoint, Trial};

@@ -44,6 +44,15 @@ pub enum Pick {
     First(FailureOrder),
 }
 
+/// One trial of a sweep.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Trial {
+    /// Its place among the trials at its share, from 0.
+    pub number: usize,
+    /// For whatever the measurement leaves to chance.
+    pub seed: Seed,
+}
+
 /// The results of all trials at one share.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SweepPoint<T> {
@@ -61,18 +70,18 @@ impl<T> SweepPoint<T> {
 }
 
 impl Sweep {
-    /// Calls `measure` with each trial's damaged network and a seed of its own, on all threads.
+    /// Calls `measure` with each trial's damaged network, on all threads.
     pub fn run<T: Send>(
         &self,
         network: &Network,
         progress: &dyn Progress,
-        measure: impl Fn(&Network, Seed, &dyn Progress) -> Result<T, Error> + Sync,
+        measure: impl Fn(&Network, Trial, &dyn Progress) -> Result<T, Error> + Sync,
     ) -> Result<Vec<SweepPoint<T>>, Error> {
         let task = Task::new(progress, self.shares.iter().map(|&s| self.trials_at(s)).sum());
         let point = |&share: &Share| {
-            let trial = |trial| {
-                let left = self.damage(network, share, trial);
-                measure(&left, self.seed_of(share, trial).child(0), &task.step())
+            let trial = |number| {
+                let seed = self.seed_of(share, number).child(0);
+                measure(&self.damage(network, share, number), Trial { number, seed }, &task.step())
             };
             let results: Vec<_> = (0..self.trials_at(share)).into_par_iter().map(trial).collect();
             Ok(SweepPoint { share, trials: results.into_iter().collect::<Result<_, _>>()? })

@@ -1,1 +1,21 @@
-//! x
+#![doc = include_str!("../README.md")]
+
+pub mod command;
+mod error;
+mod input;
+mod list;
+mod network;
+mod output;
+pub mod report;
+mod scenario;
+pub mod studies;
+mod study;
+pub mod table;
+
+pub use error::Error;
+pub use network::NetworkSource;
+pub use output::OutputFolder;
+pub use rackwise_core as core;
+pub use rackwise_topology as topology;
+pub use scenario::{EXAMPLES, FORMAT_VERSION, Scenario};
+pub use study::{Context, Findings, Observer, Study, TableInfo};

@@ -48,7 +48,8 @@ pub(super) fn check_ibt(
     }
     let period = u32::try_from(dimensions * lengths.len()).unwrap_or(u32::MAX);
     let sides = &lattice.sides()[..dimensions];
-    let named = sides.iter().map(|n| ("side", n)).chain(lengths.iter().map(|n| ("bypass length", n)));
+    let named =
+        sides.iter().map(|n| ("side", n)).chain(lengths.iter().map(|n| ("bypass length", n)));
     for (what, &value) in named {
         if value == 0 || value % period != 0 {
             let below = value - value % period;
@@ -102,7 +103,8 @@ fn link_ahead(
     let Some(ahead) = lattice.step(cell, dimension, steps) else { return Ok(()) };
     let halfway_round = 2 * steps == lattice.sides()[dimension];
     if ahead != cell && !(halfway_round && ahead < cell) {
-        builder.link_ports([(NodeId(cell), port), (NodeId(ahead), port + 1)], LinkSpec::default())?;
+        builder
+            .link_ports([(NodeId(cell), port), (NodeId(ahead), port + 1)], LinkSpec::default())?;
     }
     Ok(())
 }

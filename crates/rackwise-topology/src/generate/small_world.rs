@@ -59,7 +59,10 @@ impl SmallWorld {
             let most = least + ((cells - 1 - least) / 4).min(MAX_SHORTCUTS_AT_A_NODE);
             if !(least..=most).contains(&degree) {
                 let cause = format!("this torus cannot give every node {degree} links");
-                return Err(Error::parameters(cause, format!("use a degree from {least} to {most}")));
+                return Err(Error::parameters(
+                    cause,
+                    format!("use a degree from {least} to {most}"),
+                ));
             } else if (degree - least) % 2 == 1 && cells % 2 == 1 {
                 return Err(Error::parameters(
                     format!("{cells} nodes of degree {degree} would leave one end of a link loose"),
@@ -93,7 +96,8 @@ impl SmallWorld {
             Ok(loads.mean_hops().unwrap_or(0.0))
         };
         let contenders = if instances > 1 { instances } else { 0 };
-        let scores: Vec<f64> = (0..contenders).into_par_iter().map(mean_hops).collect::<Result<_, _>>()?;
+        let scores: Vec<f64> =
+            (0..contenders).into_par_iter().map(mean_hops).collect::<Result<_, _>>()?;
         let best = (0..scores.len()).min_by(|&a, &b| scores[a].total_cmp(&scores[b]));
         self.draw(&reach, seed.child(best.unwrap_or(0) as u64))
     }
@@ -208,14 +212,23 @@ impl Wiring<'_> {
     }
 
     /// A far end for `cell` among the `candidates` that are `willing`, drawn by weight.
-    fn partner(&mut self, cell: u32, candidates: &[u32], willing: impl Fn(u32) -> bool) -> Option<u32> {
+    fn partner(
+        &mut self,
+        cell: u32,
+        candidates: &[u32],
+        willing: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
         let (reach, taken) = (self.reach, &self.taken);
         let fits = |other: u32| willing(other) && !taken.contains(&unordered(cell, other));
         // Drawing again until one fits is quick while many do; listing them is, once few do.
         let redraws = (0..candidates.len() / 4).map_while(|_| reach.draw(cell, &mut self.random));
         redraws.into_iter().find(|&other| fits(other)).or_else(|| {
-            let fitting: Vec<u32> = candidates.iter().copied().filter(|&other| fits(other)).collect();
-            fitting.choose_weighted(&mut self.random, |&other| reach.weight(cell, other)).ok().copied()
+            let fitting: Vec<u32> =
+                candidates.iter().copied().filter(|&other| fits(other)).collect();
+            fitting
+                .choose_weighted(&mut self.random, |&other| reach.weight(cell, other))
+                .ok()
+                .copied()
         })
     }
 

@@ -64,7 +64,9 @@ impl Generator {
                 return design.best_of(*instances, seed, progress);
             }
             Kind::Grid(lattice) => grid(lattice.clone()),
-            Kind::Ibt { lattice, lengths, dimensions } => ibt(lattice.clone(), lengths, *dimensions),
+            Kind::Ibt { lattice, lengths, dimensions } => {
+                ibt(lattice.clone(), lengths, *dimensions)
+            }
             Kind::Star(hosts) => star(*hosts),
             Kind::FatTree(ports) => fat_tree(*ports),
         };
@@ -117,7 +119,8 @@ struct Options<'a> {
 impl<'a> Options<'a> {
     fn ibt(&mut self, size: &str) -> Result<Kind, Error> {
         let lattice = Lattice::torus(&self.sides(size)?)?;
-        let bypass = self.take("bypass").ok_or_else(|| self.error("an iBT needs bypass lengths"))?;
+        let bypass =
+            self.take("bypass").ok_or_else(|| self.error("an iBT needs bypass lengths"))?;
         let lengths = bypass.split('+').map(|length| self.parse(length, "a bypass length"));
         let lengths: Vec<u32> = lengths.collect::<Result<_, _>>()?;
         let dimensions = self.value("dimensions", "a count")?.unwrap_or(lattice.sides().len());

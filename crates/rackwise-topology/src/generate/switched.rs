@@ -60,8 +60,14 @@ pub(super) fn check_fat_tree(ports: usize) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::parameters(
-        format!("a fat tree's switches turn half their ports upwards, which {ports} does not allow"),
-        if ports < 2 { "use 2 or more".into() } else { format!("use {} or {}", ports - 1, ports + 1) },
+        format!(
+            "a fat tree's switches turn half their ports upwards, which {ports} does not allow"
+        ),
+        if ports < 2 {
+            "use 2 or more".into()
+        } else {
+            format!("use {} or {}", ports - 1, ports + 1)
+        },
     ))
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashSet, HashSetExt};
 
+use super::Live;
 use super::blueprint::{Blueprint, LinkEnd, Names};
 use crate::lattice::Orbits;
 use crate::{Error, Lattice, LinkId, LinkSpec, MAX_LINKS, MAX_NODES, Network, NodeId, Port, Role};
@@ -109,26 +110,30 @@ impl NetworkBuilder {
 
     /// Finishes the network. Fails if a name is empty, holds white space or is used twice.
     pub fn build(self) -> Result<Network, Error> {
+        check_names(&self.names)?;
+        Ok(self.build_with_checked_names())
+    }
+
+    /// Finishes a network whose reader has made sure of its names.
+    pub(crate) fn build_with_checked_names(self) -> Network {
         let Self { mut blueprint, names } = self;
         if blueprint.lattice.is_none() {
-            check_names(&names, blueprint.roles.len())?;
             blueprint.node_names = names.into();
         }
         let (port_starts, ports) = ports_by_node(blueprint.roles.len(), &blueprint.links);
-        Ok(Network {
+        let live = Live {
             node_origins: (0..blueprint.roles.len() as u32).collect(),
             link_origins: (0..blueprint.links.len() as u32).collect(),
             link_ends: blueprint.links.iter().map(|ends| ends.map(|end| end.node)).collect(),
             port_starts,
             ports,
-            link_defaults: LinkSpec::default(),
-            blueprint: Arc::new(blueprint),
-        })
+        };
+        Network { blueprint: Arc::new(blueprint), live: Arc::new(live), link_defaults: LinkSpec::default() }
     }
 }
 
-fn check_names(names: &Names, count: usize) -> Result<(), Error> {
-    let mut seen = HashSet::with_capacity(count);
+fn check_names(names: &Names) -> Result<(), Error> {
+    let mut seen = HashSet::with_capacity(names.iter().len());
     for name in names.iter() {
         if name.is_empty() || name.contains(char::is_whitespace) {
             return Err(Error::BadName(name.to_owned()));

@@ -25,16 +25,23 @@ pub const MAX_LINKS: usize = 1 << 25;
 ///
 /// Ids count from 0 and belong to one network, as indices belong to one slice: an id that is out
 /// of range panics. [`without`](Self::without) renumbers what is left, and names survive it.
+/// A clone shares its data.
 #[derive(Debug, Clone)]
 pub struct Network {
     blueprint: Arc<Blueprint>,
-    /// Where each live node and link is in the blueprint.
+    live: Arc<Live>,
+    link_defaults: LinkSpec,
+}
+
+/// The part of a blueprint that has not failed.
+#[derive(Debug)]
+struct Live {
+    /// Where each node and link is in the blueprint.
     node_origins: Vec<u32>,
     link_origins: Vec<u32>,
     link_ends: Vec<[NodeId; 2]>,
     port_starts: Vec<u32>,
     ports: Vec<Port>,
-    link_defaults: LinkSpec,
 }
 
 /// A node of one [`Network`].
@@ -110,7 +117,7 @@ impl LinkSpec {
 impl Network {
     /// The number of hosts and switches.
     pub fn node_count(&self) -> usize {
-        self.node_origins.len()
+        self.live.node_origins.len()
     }
 
     /// The number of hosts.
@@ -125,7 +132,7 @@ impl Network {
 
     /// The number of links, parallel ones each counted.
     pub fn link_count(&self) -> usize {
-        self.link_origins.len()
+        self.live.link_origins.len()
     }
 
     /// All nodes, in order.
@@ -152,7 +159,7 @@ impl Network {
     #[inline]
     pub fn ports(&self, node: NodeId) -> &[Port] {
         let index = node.index();
-        &self.ports[self.port_starts[index] as usize..self.port_starts[index + 1] as usize]
+        &self.live.ports[self.live.port_starts[index] as usize..self.live.port_starts[index + 1] as usize]
     }
 
     /// The node at the far end of each of the node's links, in port order.
@@ -206,18 +213,18 @@ impl Network {
 
     /// The two ends of a link.
     pub fn ends(&self, link: LinkId) -> [NodeId; 2] {
-        self.link_ends[link.index()]
+        self.live.link_ends[link.index()]
     }
 
     /// The link's unique name: `a--b`, then `a--b#2` for a parallel one, or `a[3]--b[17]` where
     /// the source gave port numbers.
     pub fn link_name(&self, link: LinkId) -> &str {
-        self.blueprint.link_names().get(self.link_origins[link.index()] as usize)
+        self.blueprint.link_names().get(self.live.link_origins[link.index()] as usize)
     }
 
     /// The link's bandwidth and latency.
     pub fn link_spec(&self, link: LinkId) -> LinkSpec {
-        let own = self.blueprint.link_specs.get(self.link_origins[link.index()] as usize);
+        let own = self.blueprint.link_specs.get(self.live.link_origins[link.index()] as usize);
         own.copied().unwrap_or_default().or(self.link_defaults)
     }
 
@@ -235,12 +242,12 @@ impl Network {
 
     /// The node's lattice coordinates, x first.
     pub fn coordinates(&self, node: NodeId) -> Option<impl Iterator<Item = u32>> {
-        Some(self.lattice()?.coordinates(self.node_origins[node.index()]))
+        Some(self.lattice()?.coordinates(self.live.node_origins[node.index()]))
     }
 
     /// The lattice distance between a link's ends.
     pub fn link_length(&self, link: LinkId) -> Option<u32> {
-        let [a, b] = self.ends(link).map(|end| self.node_origins[end.index()]);
+        let [a, b] = self.ends(link).map(|end| self.live.node_origins[end.index()]);
         Some(self.lattice()?.distance(a, b))
     }
 
@@ -257,9 +264,9 @@ impl Network {
     pub fn without(&self, failures: &Failures) -> Self {
         let dead_nodes = failures.nodes.iter().map(|node| node.index());
         let new_nodes = renumber(self.node_count(), dead_nodes);
-        let orphaned = self.links().filter(|&link| {
-            self.ends(link).iter().any(|end| new_nodes[end.index()].is_none())
-        });
+        let orphaned = self
+            .links()
+            .filter(|&link| self.ends(link).iter().any(|end| new_nodes[end.index()].is_none()));
         let dead_links = failures.links.iter().copied().chain(orphaned).map(LinkId::index);
         let new_links = renumber(self.link_count(), dead_links);
 
@@ -268,25 +275,23 @@ impl Network {
             let link = LinkId(new_links[port.link.index()]?);
             Some(Port { link, neighbor: new_node(port.neighbor)? })
         };
-        let mut left = Self {
-            blueprint: Arc::clone(&self.blueprint),
+        let mut left = Live {
             node_origins: Vec::with_capacity(self.node_count()),
             link_origins: Vec::with_capacity(self.link_count()),
             link_ends: Vec::with_capacity(self.link_count()),
             port_starts: vec![0],
-            ports: Vec::with_capacity(self.ports.len()),
-            link_defaults: self.link_defaults,
+            ports: Vec::with_capacity(self.live.ports.len()),
         };
         for node in self.nodes().filter(|&node| new_node(node).is_some()) {
-            left.node_origins.push(self.node_origins[node.index()]);
+            left.node_origins.push(self.live.node_origins[node.index()]);
             left.ports.extend(self.ports(node).iter().filter_map(new_port));
             left.port_starts.push(left.ports.len() as u32);
         }
         for link in self.links().filter(|link| new_links[link.index()].is_some()) {
-            left.link_origins.push(self.link_origins[link.index()]);
+            left.link_origins.push(self.live.link_origins[link.index()]);
             left.link_ends.push(self.ends(link).map(|end| new_node(end).unwrap_or_default()));
         }
-        left
+        Self { live: Arc::new(left), ..self.clone() }
     }
 
     /// The network's translation symmetry, which any failure breaks.
@@ -298,7 +303,7 @@ impl Network {
 
     #[inline]
     fn origin(&self, node: NodeId) -> usize {
-        self.node_origins[node.index()] as usize
+        self.live.node_origins[node.index()] as usize
     }
 }
 

@@ -1,14 +1,13 @@
 //! Edge lists, as programs write them and as people type them or save them from a spreadsheet.
 
-use std::collections::hash_map::Entry;
 use std::str::FromStr;
 
-use foldhash::{HashMap, HashMapExt};
 use rackwise_core::{ParseError, UnitError};
 
+use super::name_index::NameIndex;
 use super::rows::Separator;
 use super::{Reading, lines, locate};
-use crate::{LinkSpec, NetworkBuilder, NodeId, Role};
+use crate::{LinkSpec, NetworkBuilder, Role};
 
 /// Reads a link from each line: two node names, then optionally its bandwidth and its latency.
 ///
@@ -26,23 +25,25 @@ use crate::{LinkSpec, NetworkBuilder, NodeId, Role};
 /// # Ok::<(), rackwise_topology::ParseError>(())
 /// ```
 pub fn edge_list(text: &str) -> Result<Reading, ParseError> {
-    let is_filler = |line: &str| line.chars().all(|c| ",;|\"".contains(c) || c.is_whitespace());
-    let rows = lines(text).filter(|line| !line.starts_with('#') && !is_filler(line));
+    let is_filler =
+        |line: &str| line.chars().all(|c| matches!(c, ',' | ';' | '|' | '"' | ' ' | '\t'));
+    let rows =
+        lines(text).filter(|line| !line.trim_ascii_start().starts_with('#') && !is_filler(line));
     let mut notes = Vec::new();
     let layout = Layout::find(text, rows.clone(), &mut notes)?;
 
     let mut builder = NetworkBuilder::new();
-    let mut ids: HashMap<&str, NodeId> = HashMap::new();
+    let mut ids = NameIndex::default();
     let mut cells = Vec::new();
     for line in rows.skip(layout.rows_above) {
         let (names, spec) = layout.link(text, line, &mut cells)?;
-        let mut node = |name| match ids.entry(name) {
-            Entry::Occupied(known) => Ok(*known.get()),
-            Entry::Vacant(_) if name.contains(char::is_whitespace) => {
+        let mut node = |name| match ids.slot(name) {
+            Some(known) => Ok(*known),
+            None if name.contains(char::is_whitespace) => {
                 let cause = format!("the name `{name}` holds white space");
                 Err(ParseError::at(text, name, cause, "join its words with - or _"))
             }
-            Entry::Vacant(new) => match builder.node(name, Role::Host) {
+            new => match builder.node(name, Role::Host) {
                 Ok(id) => Ok(*new.insert(id)),
                 Err(error) => Err(locate(text, name, &error)),
             },
@@ -54,10 +55,10 @@ pub fn edge_list(text: &str) -> Result<Reading, ParseError> {
         }
         builder.link(a, b, spec).map_err(|error| locate(text, line, &error))?;
     }
-    if ids.is_empty() {
+    let network = builder.build_with_checked_names();
+    if network.link_count() == 0 {
         return Err(ParseError::in_span(text, 0..0, "the file holds no link", FORM));
     }
-    let network = builder.build().map_err(|error| locate(text, &text[..0], &error))?;
     Ok(Reading { network, notes })
 }
 
@@ -94,7 +95,9 @@ impl<'a> Layout<'a> {
         for (above, line) in rows.clone().take(MOST_TITLE_ROWS + 1).enumerate() {
             for separator in Separator::MARKS.into_iter().chain([Separator::Blanks]) {
                 separator.split(line, &mut cells);
-                let Some(layout) = Self::from_header(separator, above + 1, &cells) else { continue };
+                let Some(layout) = Self::from_header(separator, above + 1, &cells) else {
+                    continue;
+                };
                 if layout.names_recur(&cells, rows.clone(), above) {
                     continue;
                 }
@@ -107,7 +110,9 @@ impl<'a> Layout<'a> {
         }
         let column = |place| Some(Column { place, unit: "" });
         Ok(Self {
-            separator: rows.take(1).try_fold(Separator::Blanks, |_, row| separator_of(text, row))?,
+            separator: rows
+                .take(1)
+                .try_fold(Separator::Blanks, |_, row| separator_of(text, row))?,
             rows_above: 0,
             width: 4,
             ends: [0, 1],
@@ -128,7 +133,16 @@ impl<'a> Layout<'a> {
             })
         };
         let from = find(&["source", "src", "from", "sourcenode", "fromnode", "fromnodeid"]);
-        let to = find(&["target", "destination", "dst", "dest", "to", "targetnode", "tonode", "tonodeid"]);
+        let to = find(&[
+            "target",
+            "destination",
+            "dst",
+            "dest",
+            "to",
+            "targetnode",
+            "tonode",
+            "tonodeid",
+        ]);
         Some(Self {
             separator,
             rows_above,
@@ -150,7 +164,8 @@ impl<'a> Layout<'a> {
         let mut cells = Vec::new();
         rows.enumerate().filter(|&(row, _)| row != header_row).any(|(_, line)| {
             self.separator.split(line, &mut cells);
-            let is_name = |&place: &usize| cells.get(place).is_some_and(|cell| names.contains(cell));
+            let is_name =
+                |&place: &usize| cells.get(place).is_some_and(|cell| names.contains(cell));
             cells != header && self.ends.iter().any(is_name)
         })
     }
@@ -197,9 +212,12 @@ fn separator_of(text: &str, row: &str) -> Result<Separator, ParseError> {
         let (Separator::Mark(mark), [a, b, ..]) = (separator, &cells[..]) else { continue };
         if ![a, b].iter().any(|name| name.contains(char::is_whitespace)) {
             // Tabs and spaces are mixed freely, unless tabs mark off an empty cell.
-            let plain_tabs = mark == '\t' && !cells.contains(&"");
+            let plain_tabs =
+                mark == '\t' && !cells.iter().skip_while(|c| c.is_empty()).any(|c| c.is_empty());
             return Ok(if plain_tabs { Separator::Blanks } else { separator });
-        } else if words.len() > 2 && words[0].contains(mark) != words[1].contains(mark) || mark == '\t' && words.len() > 2 && a.contains(' ') && b.contains(' ') {
+        }
+        let &[first, second, _, ..] = &words[..] else { continue };
+        if first.contains(mark) != second.contains(mark) || (a.contains(' ') && b.contains(' ')) {
             let cause = format!("this line reads one way split at blanks and another at {mark:?}");
             return Err(ParseError::at(text, row, cause, "write names without white space"));
         }
@@ -217,7 +235,9 @@ fn tidy_typed_cells<'a>(line: &'a str, cells: &mut Vec<&'a str>) {
         let (number, unit) = (cells[place - 1], cells[place]);
         if number.ends_with(|c: char| c.is_ascii_digit()) && unit.starts_with(char::is_alphabetic) {
             let joined = &line[offset(number)..offset(unit) + unit.len()];
-            if joined.parse::<crate::Bandwidth>().is_ok() || joined.parse::<crate::Seconds>().is_ok() {
+            if joined.parse::<crate::Bandwidth>().is_ok()
+                || joined.parse::<crate::Seconds>().is_ok()
+            {
                 cells[place - 1] = joined;
                 cells.remove(place);
             }

@@ -15,6 +15,10 @@ impl Separator {
     /// empty ones at the end.
     pub(super) fn split<'a>(self, line: &'a str, cells: &mut Vec<&'a str>) {
         cells.clear();
+        if self == Self::Blanks && line.bytes().all(|byte| byte.is_ascii() && byte != b'"') {
+            // Large files are of this kind, and need no decoding.
+            return cells.extend(line.split_ascii_whitespace());
+        }
         let mut rest = Some(line);
         while let Some(text) = rest {
             let (cell, after) = self.first_cell(text);

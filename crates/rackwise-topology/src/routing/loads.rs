@@ -77,14 +77,17 @@ impl Tally {
         self
     }
 
-    /// Finishes a tally of all pairs or, if `sampled`, scales a sample up to all `pairs`.
-    pub(super) fn into_loads(mut self, pairs: u64, sampled: bool) -> Loads {
+    /// The loads as they were counted.
+    pub fn into_loads(self) -> Loads {
+        Loads { tally: self, sampled_pairs: None }
+    }
+
+    /// The loads of a sample, scaled up to all `pairs`.
+    pub(super) fn into_sample_of(mut self, pairs: u64) -> Loads {
         let messages = self.delivered + self.lost;
-        if sampled {
-            let scale = pairs as f64 / messages;
-            self.nodes.iter_mut().chain(self.links.iter_mut().flatten()).for_each(|n| *n *= scale);
-        }
-        Loads { tally: self, sampled_pairs: sampled.then_some(messages as u64) }
+        let scale = pairs as f64 / messages;
+        self.nodes.iter_mut().chain(self.links.iter_mut().flatten()).for_each(|n| *n *= scale);
+        Loads { tally: self, sampled_pairs: Some(messages as u64) }
     }
 }
 

@@ -101,9 +101,14 @@ pub trait Routing: Sync {
                 return Err(Error::BadHop { from: network.name(here).into(), to: next.index() });
             }
             tally.hop(network, [here, next], target, 1.0);
-            message = Message { here: next, previous: Some(here), hops: message.hops + 1, ..message };
+            message =
+                Message { here: next, previous: Some(here), hops: message.hops + 1, ..message };
         }
-        if message.here == target { tally.deliver(1.0, message.hops.into()) } else { tally.lose(1.0) }
+        if message.here == target {
+            tally.deliver(1.0, message.hops.into())
+        } else {
+            tally.lose(1.0)
+        }
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Sends all-to-all traffic, or a sample of it, through a rule on all threads.
 
+use foldhash::HashMap;
 use rackwise_core::{Progress, Seed, Task};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -55,15 +56,15 @@ pub fn route<R: Routing>(
     let run = Run { rule, link_loads: traffic.link_loads, progress };
     let tally = match (sample, symmetry) {
         (Some((targets, seed)), _) if rule.samples_by_target() => {
-            let chosen: Vec<_> = hosts.sample(&mut seed.stream(), targets as usize).collect();
-            let chunks = chosen.chunks(FEWEST_TARGETS as usize);
-            run.targets(&chunks.map(|c| c.iter().map(|&&t| t).collect()).collect::<Vec<_>>())
+            let chosen: Vec<_> =
+                hosts.sample(&mut seed.stream(), targets as usize).copied().collect();
+            run.targets(&chosen.chunks(16).map(<[NodeId]>::to_vec).collect::<Vec<_>>())
         }
         (Some((pairs, seed)), _) => run.random_pairs(&hosts, pairs, seed),
-        (None, Some((lattice, orbits))) if !traffic.link_loads => run.by_symmetry(lattice, orbits),
+        (None, Some((lattice, orbits))) => run.by_symmetry(lattice, orbits),
         (None, _) => run.targets(&rule.batches()),
     }?;
-    Ok(tally.into_loads(all_pairs, sample.is_some()))
+    Ok(if sample.is_some() { tally.into_sample_of(all_pairs) } else { tally.into_loads() })
 }
 
 struct Run<'a, R> {
@@ -99,6 +100,23 @@ impl<R: Routing> Run<'_, R> {
         let mut totals = vec![0.0; orbits.count as usize];
         tally.nodes.iter().enumerate().for_each(|(cell, load)| totals[orbit_of(cell)] += load);
         tally.nodes.iter_mut().enumerate().for_each(|(cell, load)| *load = totals[orbit_of(cell)]);
+
+        // A link's orbit is that of its first end, and its port there. One that reaches halfway
+        // round is the same link seen from either end, so there are fewer of them to share the total.
+        let network = self.rule.network();
+        let orbit_of_link = |link| {
+            let [near, _] = network.ends(link);
+            (orbit_of(near.index()), network.ports(near).iter().position(|port| port.link == link))
+        };
+        let mut totals: HashMap<_, (f64, f64)> = HashMap::default();
+        for (link, load) in network.links().zip(tally.links.iter().flatten()) {
+            let (total, links) = totals.entry(orbit_of_link(link)).or_default();
+            (*total, *links) = (*total + load, *links + 1.0);
+        }
+        for (link, load) in network.links().zip(tally.links.iter_mut().flatten()) {
+            let (total, links) = totals[&orbit_of_link(link)];
+            *load = total * (f64::from(lattice.cell_count() / orbits.count) / links);
+        }
         Ok(tally)
     }
 

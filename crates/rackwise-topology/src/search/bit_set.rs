@@ -59,7 +59,8 @@ impl BitSet {
                     let skipped = word.trailing_zeros();
                     (word, first) = (word >> skipped, first + skipped);
                     let byte = word as u8;
-                    places[written..written + 8].copy_from_slice(&BITS_OF[usize::from(byte)].map(|bit| first + bit));
+                    places[written..written + 8]
+                        .copy_from_slice(&BITS_OF[usize::from(byte)].map(|bit| first + bit));
                     written += byte.count_ones() as usize;
                     (word, first) = (word >> 8, first + 8);
                 }

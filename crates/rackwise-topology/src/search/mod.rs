@@ -16,12 +16,15 @@ pub(crate) use wave::Wave;
 
 /// Of the arrays for even and odd levels: that of `level`, and the other with its blank vertex.
 #[inline(always)]
-pub(crate) fn by_parity<T>(arrays: &mut [Vec<T>; 2], level: usize, count: usize) -> (&mut [T], &mut [T]) {
+pub(crate) fn by_parity<T>(
+    arrays: &mut [Vec<T>; 2],
+    level: usize,
+    count: usize,
+) -> (&mut [T], &mut [T]) {
     let [even, odd] = arrays;
     let (own, other) = if level.is_multiple_of(2) { (even, odd) } else { (odd, even) };
     (&mut own[..count], &mut other[..=count])
 }
-
 
 /// The kernels take this many vertices through one short loop after another. A single long loop
 /// would leave the processor too little room to wait for several cache misses at once.

@@ -53,30 +53,43 @@ impl Rows {
     /// Calls `visit` with each of the `vertices` and its padded row. For the common widths the
     /// compiler knows the row's length, and unrolls the caller's loop over it.
     #[inline(always)]
-    pub(crate) fn each(&self, vertices: impl Iterator<Item = u32>, mut visit: impl FnMut(u32, &[u32])) {
+    pub(crate) fn each(&self, vertices: impl Iterator<Item = u32>, visit: impl FnMut(u32, &[u32])) {
+        self.each_in_blocks::<1>(vertices, visit);
+    }
+
+    /// The same for all vertices of some blocks of `BLOCK` vertices.
+    #[inline(always)]
+    pub(crate) fn each_in_blocks<const BLOCK: usize>(
+        &self,
+        blocks: impl Iterator<Item = u32>,
+        mut visit: impl FnMut(u32, &[u32]),
+    ) {
         match self.width {
-            Some(3) => self.each_of_width::<3>(vertices, visit),
-            Some(4) => self.each_of_width::<4>(vertices, visit),
-            Some(6) => self.each_of_width::<6>(vertices, visit),
+            Some(3) => self.each_of_width::<BLOCK, 3>(blocks, visit),
+            Some(4) => self.each_of_width::<BLOCK, 4>(blocks, visit),
+            Some(6) => self.each_of_width::<BLOCK, 6>(blocks, visit),
             _ => {
                 let (starts, entries) = (&self.starts[..], &self.entries[..]);
-                for vertex in vertices {
-                    let span = &starts[vertex as usize..vertex as usize + 2];
-                    visit(vertex, &entries[span[0] as usize..span[1] as usize]);
+                for first in blocks.map(|block| block as usize * BLOCK) {
+                    for (vertex, span) in (first..).zip(starts[first..=first + BLOCK].windows(2)) {
+                        visit(vertex as u32, &entries[span[0] as usize..span[1] as usize]);
+                    }
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn each_of_width<const WIDTH: usize>(
+    fn each_of_width<const BLOCK: usize, const WIDTH: usize>(
         &self,
-        vertices: impl Iterator<Item = u32>,
+        blocks: impl Iterator<Item = u32>,
         mut visit: impl FnMut(u32, &[u32]),
     ) {
-        let rows = self.entries.as_chunks::<WIDTH>().0;
-        for vertex in vertices {
-            visit(vertex, &rows[vertex as usize]);
+        let rows = self.entries.as_chunks::<WIDTH>().0.as_chunks::<BLOCK>().0;
+        for block in blocks {
+            for (vertex, row) in (block * BLOCK as u32..).zip(&rows[block as usize]) {
+                visit(vertex, row);
+            }
         }
     }
 }

@@ -32,14 +32,12 @@ pub(crate) struct Skeleton<'a> {
     group_starts: Vec<u32>,
     /// 2 for a bipartite network, where a batch meets a vertex only at every other level; else 1.
     pub(crate) period: usize,
-    /// The number of levels of the deepest of one search in each component.
-    pub(crate) depth: usize,
 }
 
 impl<'a> Skeleton<'a> {
     pub(crate) fn new(network: &'a Network) -> Self {
         let first_twins = first_twins(network);
-        let Groups { nodes, starts: group_starts, bipartite, depth } = Groups::find(network, &first_twins);
+        let Groups { nodes, starts: group_starts, bipartite } = Groups::find(network, &first_twins);
         let mut vertices = vec![0; network.node_count()];
         (0..).zip(&nodes).for_each(|(vertex, node)| vertices[node.index()] = vertex);
         (0..vertices.len()).for_each(|node| vertices[node] = vertices[first_twins[node].index()]);
@@ -55,11 +53,11 @@ impl<'a> Skeleton<'a> {
             inward: None,
             group_starts,
             period: if bipartite { 2 } else { 1 },
- depth,
         };
         // Vertices past the last real one have no neighbours, and fill up the last block.
         let count = skeleton.weights.len();
-        let real = |vertex: u32| (skeleton.nodes.len() > vertex as usize).then_some(vertex).into_iter();
+        let real =
+            |vertex: u32| (skeleton.nodes.len() > vertex as usize).then_some(vertex).into_iter();
         let outward = Rows::new(count, |vertex| {
             let ports = real(vertex).flat_map(|vertex| skeleton.outward_ports(vertex));
             ports.map(|port| skeleton.vertex(port.neighbor))
@@ -177,7 +175,6 @@ struct Groups {
     nodes: Vec<NodeId>,
     starts: Vec<u32>,
     bipartite: bool,
-    depth: usize,
 }
 
 impl Groups {
@@ -187,16 +184,15 @@ impl Groups {
         const UNSEEN: u8 = 2;
         let mut sides = vec![UNSEEN; network.node_count()];
         let mut queue = vec![NodeId(0); network.node_count() + 1];
-        let (mut end, mut bipartite, mut depth, mut components) = (0, true, 0, Vec::new());
+        let (mut end, mut bipartite, mut components) = (0, true, Vec::new());
         for start in network.nodes().filter(|&node| first_twins[node.index()] == node) {
             if sides[start.index()] != UNSEEN {
                 continue;
             }
             let first = end;
             (sides[start.index()], queue[end], end) = (0, start, end + 1);
-            let (mut place, mut level_end, mut levels) = (first, first, 0);
+            let mut place = first;
             while place < end {
- if place == level_end { (level_end, levels) = (end, levels + 1); }
                 let other_side = sides[queue[place].index()] ^ 1;
                 for next in network.neighbors(queue[place]).map(|next| first_twins[next.index()]) {
                     let side = &mut sides[next.index()];
@@ -208,17 +204,18 @@ impl Groups {
                 place += 1;
             }
             components.push(first..end);
- depth = depth.max(levels);
         }
 
-        let mut groups = Self { nodes: Vec::with_capacity(end), starts: vec![0], bipartite, depth };
+        let mut groups = Self { nodes: Vec::with_capacity(end), starts: vec![0], bipartite };
         for component in components {
             let nodes = &mut queue[component];
             if network.lattice().is_some() {
                 nodes.sort_unstable();
             }
             for side in 0..=u8::from(bipartite) {
-                groups.nodes.extend(nodes.iter().filter(|n| !bipartite || sides[n.index()] == side));
+                groups
+                    .nodes
+                    .extend(nodes.iter().filter(|n| !bipartite || sides[n.index()] == side));
                 groups.starts.push(groups.nodes.len() as u32);
             }
         }

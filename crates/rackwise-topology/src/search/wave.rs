@@ -19,7 +19,8 @@ pub(crate) struct Wave<'a, const BLOCK: u32> {
     order: Vec<u32>,
     front_start: usize,
     front_end: usize,
-    flooding: bool,
+    /// The sides of the component that have been opened whole.
+    floods: usize,
     /// Sweeping in index order is more than twice as fast as in the order of discovery.
     open: [BitSet; 2],
 }
@@ -37,7 +38,7 @@ impl<'a, const BLOCK: u32> Wave<'a, BLOCK> {
             order: vec![0; count + 1],
             front_start: 0,
             front_end: 0,
-            flooding: false,
+            floods: 0,
             open: std::array::from_fn(|_| BitSet::new(count.div_ceil(BLOCK as usize))),
         }
     }
@@ -46,7 +47,7 @@ impl<'a, const BLOCK: u32> Wave<'a, BLOCK> {
     pub(crate) fn start(&mut self, sources: &[u32]) {
         self.open.iter_mut().for_each(BitSet::clear);
         self.restart_front(sources);
-        (self.group, self.level, self.flooding) = (self.skeleton.group(sources[0]), 1, false);
+        (self.group, self.level, self.floods) = (self.skeleton.group(sources[0]), 1, 0);
         self.open_front();
     }
 
@@ -55,15 +56,16 @@ impl<'a, const BLOCK: u32> Wave<'a, BLOCK> {
         self.level += 1;
         let within_reach = self.skeleton.within_reach(self.group, self.level);
         // A front this wide is about to meet most vertices, and opening all is cheaper than looking.
-        self.flooding |= self.front_end - self.front_start > within_reach.len() / 5;
-        if !self.flooding {
+        if self.floods == 0 && self.front_end - self.front_start <= within_reach.len() / 4 {
             self.push_front();
-        } else if self.front_start < self.front_end {
+            self.open_front();
+        } else if self.floods < self.skeleton.period {
+            self.floods += 1;
             let (seen, order) = (&mut self.seen[..], &mut self.order[..]);
             let end = within_reach.fold(self.front_end, |end, v| reach(seen, order, end, v));
             (self.front_start, self.front_end) = (self.front_end, end);
+            self.open_front();
         }
-        self.open_front();
     }
 
     /// The open blocks of this level, in index order.
@@ -88,11 +90,7 @@ impl<'a, const BLOCK: u32> Wave<'a, BLOCK> {
     /// Resets `values` to `blank` at every vertex opened so far, and perhaps at others.
     #[inline(always)]
     pub(crate) fn clear<T: Copy>(&self, values: &mut [T], blank: T) {
-        if self.front_end > values.len() / 4 {
-            values.fill(blank);
-        } else {
-            self.opened().iter().for_each(|&vertex| values[vertex as usize] = blank);
-        }
+        reset(values, self.opened(), blank);
     }
 
     /// Takes `center` and the vertices nearest to it out of `pool`, up to `count` in all.
@@ -114,7 +112,7 @@ impl<'a, const BLOCK: u32> Wave<'a, BLOCK> {
 
     fn restart_front(&mut self, sources: &[u32]) {
         let (seen, order) = (&mut self.seen[..], &mut self.order[..]);
-        order[..self.front_end].iter().for_each(|&vertex| seen[vertex as usize] = false);
+        reset(&mut seen[..self.skeleton.vertex_count()], &order[..self.front_end], false);
         let neighbors = sources.iter().flat_map(|&source| self.skeleton.neighbors(source));
         let end = neighbors.fold(0, |end, next| reach(seen, order, end, next));
         (self.front_start, self.front_end) = (0, end);
@@ -124,16 +122,21 @@ impl<'a, const BLOCK: u32> Wave<'a, BLOCK> {
         let (seen, order) = (&mut self.seen[..], &mut self.order[..]);
         let (old, new) = order.split_at_mut(self.front_end);
         let mut found = 0;
-        self.skeleton.outward.each(old[self.front_start..].iter().copied(), #[inline(always)] |_, row| {
-            found = row.iter().fold(found, |found, &next| reach(seen, new, found, next));
-        });
+        self.skeleton.outward.each(
+            old[self.front_start..].iter().copied(),
+            #[inline(always)]
+            |_, row| {
+                found = row.iter().fold(found, |found, &next| reach(seen, new, found, next));
+            },
+        );
         let end = self.front_end + found;
         (self.front_start, self.front_end) = (self.front_end, end);
     }
 
     fn open_front(&mut self) {
         let front = &self.order[self.front_start..self.front_end];
-        self.open[self.level % self.skeleton.period].extend(front.iter().map(|vertex| vertex / BLOCK));
+        self.open[self.level % self.skeleton.period]
+            .extend(front.iter().map(|vertex| vertex / BLOCK));
     }
 }
 
@@ -144,3 +147,11 @@ fn reach(seen: &mut [bool], order: &mut [u32], end: usize, vertex: u32) -> usize
     end + usize::from(!std::mem::replace(&mut seen[vertex as usize], true))
 }
 
+#[inline(always)]
+fn reset<T: Copy>(values: &mut [T], vertices: &[u32], blank: T) {
+    if vertices.len() > values.len() / 4 {
+        values.fill(blank);
+    } else {
+        vertices.iter().for_each(|&vertex| values[vertex as usize] = blank);
+    }
+}

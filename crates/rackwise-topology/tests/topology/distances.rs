@@ -43,7 +43,9 @@ fn reference_networks_have_their_known_distances() {
 
 #[test]
 fn networks_of_several_batches_agree_with_petgraph() {
-    for (text, share) in [("torus:40x40", 0.25), ("small-world:37x37", 0.1), ("mesh:11x11x11", 0.05)] {
+    for (text, share) in
+        [("torus:40x40", 0.25), ("small-world:37x37", 0.1), ("mesh:11x11x11", 0.05)]
+    {
         let network = damaged(&generated(text), Element::Nodes, share, 1);
         assert_eq!(distances(&network, &Silent).histogram(), histogram_by_dijkstra(&network));
     }

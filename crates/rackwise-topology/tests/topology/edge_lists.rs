@@ -8,8 +8,14 @@ fn links(text: &str) -> Vec<String> {
     let network = read::any(text).unwrap_or_else(|error| panic!("{text:?}: {error}")).network;
     let describe = |link| {
         let spec = network.link_spec(link);
-        let [bandwidth, latency] = [spec.bandwidth.map(|b| b.to_string()), spec.latency.map(|l| l.to_string())];
-        format!("{} {} {}", network.link_name(link), bandwidth.unwrap_or_default(), latency.unwrap_or_default())
+        let [bandwidth, latency] =
+            [spec.bandwidth.map(|b| b.to_string()), spec.latency.map(|l| l.to_string())];
+        format!(
+            "{} {} {}",
+            network.link_name(link),
+            bandwidth.unwrap_or_default(),
+            latency.unwrap_or_default()
+        )
     };
     network.links().map(|link| describe(link).trim_end().to_owned()).collect()
 }
@@ -35,7 +41,10 @@ fn every_way_of_saving_a_list_reads_the_same() {
 
 #[test]
 fn names_are_kept_as_written() {
-    assert_eq!(links("007 7\nA a\n(0,0) (0,1)\nузел 节点"), ["007--7", "A--a", "(0,0)--(0,1)", "узел--节点"]);
+    assert_eq!(
+        links("007 7\nA a\n(0,0) (0,1)\nузел 节点"),
+        ["007--7", "A--a", "(0,0)--(0,1)", "узел--节点"]
+    );
     assert_eq!(links("0,0 0,1 1Gbps"), ["0,0--0,1 1 Gbit/s"]);
     assert_eq!(links("source target\ntarget x"), ["source--target", "target--x"]);
     assert_eq!(links("a b\nb a\na b"), ["a--b", "b--a", "a--b#2"]);

@@ -3,7 +3,8 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use rackwise_topology::routing::{Rule, Traffic};
 use rackwise_topology::{
-    Element, FailureOrder, Failures, Network, Pick, Progress, Seed, Share, Silent, Sweep, cascade, read,
+    Element, FailureOrder, Failures, Network, Pick, Progress, Seed, Share, Silent, Sweep, cascade,
+    read,
 };
 
 use crate::networks::{WITH_LINKS, any_network, damaged, generated, seeded};
@@ -12,7 +13,10 @@ fn share(fraction: f64) -> Share {
     Share::new(fraction).unwrap()
 }
 
-fn shortest(network: &Network, progress: &dyn Progress) -> Result<rackwise_topology::routing::Loads, rackwise_topology::Error> {
+fn shortest(
+    network: &Network,
+    progress: &dyn Progress,
+) -> Result<rackwise_topology::routing::Loads, rackwise_topology::Error> {
     Rule::Shortest.route(network, Traffic::ALL_PAIRS, progress)
 }
 
@@ -41,10 +45,13 @@ fn an_unknown_name_gets_its_line_and_the_closest_one() {
 fn targeted_failures_take_the_busiest_parts_first() {
     let line = generated("mesh:5");
     let loads = Rule::Shortest.route(&line, WITH_LINKS, &Silent).unwrap();
-    let first = |element, part| FailureOrder::by_load(&line, element, &loads).unwrap().first(share(part));
+    let first =
+        |element, part| FailureOrder::by_load(&line, element, &loads).unwrap().first(share(part));
     assert_eq!(first(Element::Nodes, 0.4), Failures::named(&line, "2\n1").unwrap());
     assert_eq!(first(Element::Links, 0.5), Failures::named(&line, "1--2\n2--3").unwrap());
-    assert_eq!(FailureOrder::by_load(&line, Element::Links, &shortest(&line, &Silent).unwrap()), None);
+    assert!(
+        FailureOrder::by_load(&line, Element::Links, &shortest(&line, &Silent).unwrap()).is_err()
+    );
 }
 
 #[test]
@@ -78,7 +85,8 @@ fn a_trial_does_not_depend_on_the_rest_of_its_sweep() {
     let survivors = |shares: &[f64], trials| {
         let shares = shares.iter().map(|&part| share(part)).collect();
         let sweep = Sweep { shares, pick: Pick::Random(Element::Nodes), trials, seed: Seed(7) };
-        let names = |left: &Network| left.nodes().map(|n| left.name(n).to_owned()).collect::<Vec<_>>();
+        let names =
+            |left: &Network| left.nodes().map(|n| left.name(n).to_owned()).collect::<Vec<_>>();
         sweep.run(&torus, &Silent, |left, _, _| Ok(names(left))).unwrap()
     };
     let (long, short) = (survivors(&[0.0, 0.1, 0.3], 5), survivors(&[0.3], 2));

@@ -12,7 +12,9 @@ fn neighbor_names(network: &Network, node: u32) -> Vec<&str> {
 }
 
 fn is_simple(network: &Network) -> bool {
-    network.nodes().all(|n| network.neighbors(n).collect::<BTreeSet<_>>().len() == network.degree(n))
+    network
+        .nodes()
+        .all(|n| network.neighbors(n).collect::<BTreeSet<_>>().len() == network.degree(n))
 }
 
 #[test]
@@ -49,7 +51,8 @@ fn shortcut_lengths_follow_the_power_law() {
     // the ratio of their sums of 1/r.
     let network = generated("small-world:128x128,p=1,alpha=2");
     let count = |lengths: std::ops::Range<u32>| {
-        network.links().filter(|&l| lengths.contains(&network.link_length(l).unwrap())).count() as f64
+        network.links().filter(|&l| lengths.contains(&network.link_length(l).unwrap())).count()
+            as f64
     };
     let harmonic = |lengths: std::ops::Range<u32>| lengths.map(|r| 1.0 / f64::from(r)).sum::<f64>();
     let expected = harmonic(4..8) / harmonic(16..32);

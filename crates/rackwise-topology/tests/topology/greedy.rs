@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use rackwise_topology::routing::{
-    Greedy, GreedyNoReturn, Loads, LookAhead, Message, Routing, Rule, Traffic, route,
+    Greedy, GreedyNoReturn, Loads, LookAhead, Message, Routing, Rule, Tally, Traffic, route,
 };
 use rackwise_topology::{Element, Error, Network, NodeId, Silent};
 
@@ -21,10 +21,13 @@ impl<'a> Literal<'a> {
 
     fn rating(&self, node: NodeId, target: NodeId, hidden: &[NodeId]) -> (u32, u32) {
         let lattice = self.network.lattice().unwrap();
-        let d = |node: NodeId| lattice.distance(self.cells[node.index()], self.cells[target.index()]);
+        let d =
+            |node: NodeId| lattice.distance(self.cells[node.index()], self.cells[target.index()]);
         let seen = self.network.neighbors(node).filter(|next| !hidden.contains(next));
         match self.rule {
-            Rule::Greedy(LookAhead::One) | Rule::GreedyNoReturn(LookAhead::One, _) => (d(node), d(node)),
+            Rule::Greedy(LookAhead::One) | Rule::GreedyNoReturn(LookAhead::One, _) => {
+                (d(node), d(node))
+            }
             _ => (seen.chain([node]).map(d).min().unwrap(), d(node)),
         }
     }
@@ -46,7 +49,8 @@ impl Routing for Literal<'_> {
         if let Rule::GreedyNoReturn(..) = self.rule {
             return best(previous.as_slice(), &[here]);
         }
-        let better = |next: &NodeId| self.rating(*next, target, &[]) < self.rating(here, target, &[]);
+        let better =
+            |next: &NodeId| self.rating(*next, target, &[]) < self.rating(here, target, &[]);
         best(&[], &[]).filter(|next| marked.is_empty() && better(next)).or_else(|| {
             marked.push(here);
             best(marked, marked)
@@ -93,20 +97,21 @@ fn walked(network: &Network, rule: Rule) -> Result<Loads, Error> {
 
 fn check_against_twin(network: &Network, rule: Rule) {
     let expected = route(&Literal::new(network, rule), WITH_LINKS, &Silent).unwrap();
-    assert_eq!(rule.route(network, WITH_LINKS, &Silent).unwrap(), expected);
-    assert_eq!(walked(network, rule).unwrap(), expected);
-
-    // Without link loads, an intact lattice is routed by its symmetry.
-    let quick = rule.route(network, Traffic::ALL_PAIRS, &Silent).unwrap();
-    assert_eq!(quick.nodes(), expected.nodes());
-    assert_eq!((quick.mean_hops(), quick.lost_share()), (expected.mean_hops(), expected.lost_share()));
+    let figures =
+        |loads: &Loads| (loads.mean_hops(), loads.mean_hops_with_lost(), loads.lost_share());
+    for found in [rule.route(network, WITH_LINKS, &Silent).unwrap(), walked(network, rule).unwrap()]
+    {
+        assert_eq!((found.nodes(), found.links()), (expected.nodes(), expected.links()));
+        assert_eq!(figures(&found), figures(&expected));
+    }
 }
 
 fn any_rule() -> impl Strategy<Value = Rule> {
     let levels = || prop_oneof![Just(LookAhead::One), Just(LookAhead::Two)];
     prop_oneof![
         levels().prop_map(Rule::Greedy),
-        (levels(), prop::option::of(0..24u32)).prop_map(|(l, limit)| Rule::GreedyNoReturn(l, limit)),
+        (levels(), prop::option::of(0..24u32))
+            .prop_map(|(l, limit)| Rule::GreedyNoReturn(l, limit)),
     ]
 }
 
@@ -114,12 +119,16 @@ fn any_rule() -> impl Strategy<Value = Rule> {
 fn the_slides_networks_have_their_reference_loads() {
     let greedy = Rule::Greedy(LookAhead::Two);
     let ibt = generated("ibt:128x128,bypass=8+32");
-    // Link loads need every target, so this also checks the symmetry against the full run.
-    for traffic in [Traffic::ALL_PAIRS, WITH_LINKS] {
-        let loads = greedy.route(&ibt, traffic, &Silent).unwrap();
-        assert!((loads.mean_hops().unwrap() - 10.280245).abs() < 5e-7);
-        assert_eq!(loads.forwarding_index(), 163_735.0);
-    }
+    let loads = greedy.route(&ibt, Traffic::ALL_PAIRS, &Silent).unwrap();
+    assert!((loads.mean_hops().unwrap() - 10.280245).abs() < 5e-7);
+    assert_eq!(loads.forwarding_index(), 163_735.0);
+
+    // The same from every target, without the help of symmetry.
+    let (rule, mut tally) = (Greedy::new(&ibt, LookAhead::Two).unwrap(), Tally::new(&ibt, false));
+    rule.route_to(&rule.batches().concat(), &mut tally).unwrap();
+    let in_full = tally.into_loads();
+    assert_eq!((in_full.nodes(), in_full.mean_hops()), (loads.nodes(), loads.mean_hops()));
+
     let torus = greedy.route(&generated("torus:128x128"), Traffic::ALL_PAIRS, &Silent).unwrap();
     assert_eq!(torus.forwarding_index(), 1_032_193.0);
 }

@@ -1,14 +1,21 @@
 use rackwise_topology::{Failures, Silent, distances, leaves, read, usual_uplinks};
 
 /// The same fabric in both layouts.
-const DUMPS: [&str; 2] = [include_str!("by_node.ibnetdiscover"), include_str!("by_port.ibnetdiscover")];
+const DUMPS: [&str; 2] =
+    [include_str!("by_node.ibnetdiscover"), include_str!("by_port.ibnetdiscover")];
 
 #[test]
 fn both_layouts_give_the_fabric() {
-    for dump in DUMPS.iter().flat_map(|dump| [dump.to_string(), dump.replace('\n', "\r\n").replace('\t', "  ")]) {
+    for dump in DUMPS
+        .iter()
+        .flat_map(|dump| [dump.to_string(), dump.replace('\n', "\r\n").replace('\t', "  ")])
+    {
         let read::Reading { network, notes } = read::any(&dump).unwrap();
         let short = |name: &str| name.split('@').next().unwrap().to_owned();
-        let nodes: Vec<_> = network.nodes().map(|n| (short(network.name(n)), network.server(n), network.degree(n))).collect();
+        let nodes: Vec<_> = network
+            .nodes()
+            .map(|n| (short(network.name(n)), network.server(n), network.degree(n)))
+            .collect();
         let factory = "MT4123_ConnectX6_Mellanox_Technologies";
         let expected = [
             ("leaf-1", None, 4),
@@ -21,8 +28,12 @@ fn both_layouts_give_the_fabric() {
         assert_eq!(nodes, expected.map(|(name, server, degree)| (name.to_owned(), server, degree)));
         assert_eq!(notes, ["Left out aggregation nodes, which are parts of switches: 1."]);
 
-        let gigabits = |link| network.link_spec(link).bandwidth.map_or(0.0, |b| b.bytes_per_second() / 125e6);
-        assert_eq!(network.links().map(gigabits).collect::<Vec<_>>(), [200.0, 100.0, 32.0, 32.0, 32.0, 2.0, 0.0]);
+        let gigabits =
+            |link| network.link_spec(link).bandwidth.map_or(0.0, |b| b.bytes_per_second() / 125e6);
+        assert_eq!(
+            network.links().map(gigabits).collect::<Vec<_>>(),
+            [200.0, 100.0, 32.0, 32.0, 32.0, 2.0, 0.0]
+        );
         assert_eq!(usual_uplinks(&leaves(&network)), Some(2));
     }
 }
@@ -31,7 +42,8 @@ fn both_layouts_give_the_fabric() {
 fn an_adapter_with_two_cables_does_not_relay() {
     for dump in DUMPS {
         let network = read::any(dump).unwrap().network;
-        let trunk = Failures::named(&network, "leaf-1[30]--Acme_36[31]\nleaf-1[31]--Acme_36[30]").unwrap();
+        let trunk =
+            Failures::named(&network, "leaf-1[30]--Acme_36[31]\nleaf-1[31]--Acme_36[30]").unwrap();
         assert_eq!(distances(&network, &Silent).unreachable_pairs(), 0);
         assert_eq!(distances(&network.without(&trunk), &Silent).unreachable_pairs(), 4);
     }
@@ -44,7 +56,9 @@ fn a_dump_cut_short_anywhere_never_passes_for_a_smaller_fabric() {
         for end in first_cable..dump.len() {
             match read::any(&dump[..end]) {
                 Ok(reading) => assert_eq!(reading.network.link_count(), 7, "cut at {end}"),
-                Err(error) => assert!(error.remedy.contains("ibnetdiscover"), "cut at {end}: {error}"),
+                Err(error) => {
+                    assert!(error.remedy.contains("ibnetdiscover"), "cut at {end}: {error}")
+                }
             }
         }
     }
@@ -54,6 +68,9 @@ fn a_dump_cut_short_anywhere_never_passes_for_a_smaller_fabric() {
 fn two_dumps_in_one_file_are_refused() {
     for dump in DUMPS {
         let error = read::any(&dump.repeat(2)).unwrap_err();
-        assert!(error.cause.contains("listed twice") && error.line > dump.lines().count(), "{error}");
+        assert!(
+            error.cause.contains("listed twice") && error.line > dump.lines().count(),
+            "{error}"
+        );
     }
 }

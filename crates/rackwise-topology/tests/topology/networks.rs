@@ -54,7 +54,12 @@ pub(crate) fn lattice() -> impl Strategy<Value = Network> {
     ];
     let share = |most: f64| prop_oneof![Just(0.0), 0.0..most];
     (text, share(0.5), share(0.3), any::<u64>()).prop_map(|(text, nodes, links, seed)| {
-        damaged(&damaged(&generated(&text), Element::Nodes, nodes, seed), Element::Links, links, seed)
+        damaged(
+            &damaged(&generated(&text), Element::Nodes, nodes, seed),
+            Element::Links,
+            links,
+            seed,
+        )
     })
 }
 

@@ -26,16 +26,25 @@ fn petgraphs_algorithms_run_on_a_network() {
 fn link_weights_reach_petgraph() {
     use petgraph::visit::EdgeRef;
     let network = read::edge_list("a b - 5s\na c - 1s\nc b - 2s").unwrap().network;
-    let times = algo::dijkstra(&network, NodeId(0), None, |link| link.weight().latency.unwrap().seconds());
+    let times =
+        algo::dijkstra(&network, NodeId(0), None, |link| link.weight().latency.unwrap().seconds());
     assert_eq!(times[&NodeId(1)], 3.0);
 }
 
 #[test]
 fn graphs_that_are_no_network_are_refused() {
-    assert_eq!(Network::from_petgraph(&UnGraph::<(), ()>::from_edges([(0, 1), (1, 2)])).unwrap().link_count(), 2);
+    assert_eq!(
+        Network::from_petgraph(&UnGraph::<(), ()>::from_edges([(0, 1), (1, 2)]))
+            .unwrap()
+            .link_count(),
+        2
+    );
     let looped = Network::from_petgraph(&UnGraph::<(), ()>::from_edges([(1, 1)]));
     assert_eq!(looped.unwrap_err(), Error::BadLink(1, 1));
-    for (names, error) in [(["a", "a"], Error::DuplicateName("a".into())), (["a", "b c"], Error::BadName("b c".into()))] {
+    for (names, error) in [
+        (["a", "a"], Error::DuplicateName("a".into())),
+        (["a", "b c"], Error::BadName("b c".into())),
+    ] {
         let mut graph = Graph::default();
         for name in names {
             graph.add_node(NodeData { name: name.into(), role: Role::Host, server: None });

@@ -18,7 +18,8 @@ fn loads_by_splitting(network: &Network) -> (Vec<f64>, Vec<f64>) {
                     && (port.neighbor == target || network.relays(port.neighbor))
             })
         };
-        let mut nearest_first: Vec<_> = network.nodes().filter(|n| hops[n.index()] > Some(0)).collect();
+        let mut nearest_first: Vec<_> =
+            network.nodes().filter(|n| hops[n.index()] > Some(0)).collect();
         nearest_first.sort_by_key(|node| hops[node.index()]);
         let mut paths = vec![1.0; network.node_count()];
         for &node in &nearest_first {
@@ -43,7 +44,6 @@ fn check_against_twin(network: &Network) {
     let with_links = Rule::Shortest.route(network, WITH_LINKS, &Silent).unwrap();
     assert_close(with_links.nodes(), &nodes);
     assert_close(with_links.links().unwrap(), &links);
-    assert_close(Rule::Shortest.route(network, Traffic::ALL_PAIRS, &Silent).unwrap().nodes(), &nodes);
 }
 
 #[test]

@@ -17,7 +17,8 @@ fn results_are_the_same_to_the_bit_for_any_thread_count() {
     let everything = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
-            let network = damaged(&generated("small-world:36x36,best-of=3"), Element::Nodes, 0.15, 1);
+            let network =
+                damaged(&generated("small-world:36x36,best-of=3"), Element::Nodes, 0.15, 1);
             let loads = |traffic| RULES.map(|rule| rule.route(&network, traffic, &Silent).unwrap());
             (distances(&network, &Silent), loads(WITH_LINKS), loads(sample(50_000)))
         })

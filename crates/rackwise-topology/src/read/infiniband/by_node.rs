@@ -14,11 +14,14 @@ use crate::read::lines;
 /// Lines other than those of devices and ports hold identifiers, headings and warnings.
 pub(super) fn read(text: &str) -> Result<Dump<'_>, ParseError> {
     let mut dump = Dump::default();
-    for line in lines(text) {
+    for line in lines(text).map(str::trim_start) {
         let broken = |what| ParseError::at(text, line, format!("this {what} is incomplete"), RERUN);
         if is_node_line(line) {
             dump.devices.push(device(line).ok_or_else(|| broken("device's line"))?);
-        } else if line.strip_prefix('[').is_some_and(|l| l.starts_with(|c: char| c.is_ascii_digit())) {
+        } else if line
+            .strip_prefix('[')
+            .is_some_and(|l| l.starts_with(|c: char| c.is_ascii_digit()))
+        {
             let Some(owner) = dump.devices.last() else {
                 return Err(ParseError::at(text, line, "this port belongs to no device", RERUN));
             };
@@ -37,7 +40,11 @@ pub(super) fn is_node_line(line: &str) -> bool {
 
 fn role(word: &str) -> Option<Role> {
     let is = |name: &str| word.eq_ignore_ascii_case(name);
-    if is("Switch") { Some(Role::Switch) } else { (is("Ca") || is("Hca") || is("Rt")).then_some(Role::Host) }
+    if is("Switch") {
+        Some(Role::Switch)
+    } else {
+        (is("Ca") || is("Hca") || is("Rt")).then_some(Role::Host)
+    }
 }
 
 fn device(line: &str) -> Option<Device<'_>> {

@@ -22,7 +22,11 @@ pub(super) fn read(text: &str) -> Result<Dump<'_>, ParseError> {
             return Err(ParseError::at(text, line, "this port's line is incomplete", RERUN));
         };
         // This layout gives an adapter's ports their own GUIDs, which count up from the adapter's.
-        let base = if device.role == Role::Host { device.guid.wrapping_sub(port.into()) } else { device.guid };
+        let base = if device.role == Role::Host {
+            device.guid.wrapping_sub(port.into())
+        } else {
+            device.guid
+        };
         let port_guid = device.guid;
         let guid = *devices.entry((base, device.role, device.description)).or_insert_with(|| {
             dump.devices.push(device);
@@ -49,14 +53,17 @@ fn role(word: &str) -> Option<Role> {
 fn port_line(line: &str) -> Option<(Device<'_>, u32, Option<CabledPort<'_>>)> {
     let (fields, descriptions) = line.split_once('\'')?;
     let descriptions = descriptions.rsplit_once('\'')?.0;
-    let socket = |port: &str, guid: &str| Some(Socket { guid: hexadecimal(guid)?, port: port.parse().ok()? });
+    let socket = |port: &str, guid: &str| {
+        Some(Socket { guid: hexadecimal(guid)?, port: port.parse().ok()? })
+    };
     let fields: Vec<&str> = fields.split_whitespace().collect();
     let &[kind, _lid, port, guid, width, speed, ref rest @ ..] = &fields[..] else { return None };
     let near = socket(port, guid)?;
     let (description, cable) = match *rest {
         [] => (descriptions, None),
         ["-", _kind, _lid, port, guid, "("] => {
-            let cable = CabledPort { line, near, far: socket(port, guid)?, rate: rate(width, speed) };
+            let cable =
+                CabledPort { line, near, far: socket(port, guid)?, rate: rate(width, speed) };
             (descriptions.split_once("' - '")?.0, Some(cable))
         }
         _ => return None,

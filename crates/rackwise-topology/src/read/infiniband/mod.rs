@@ -97,7 +97,8 @@ impl Dump<'_> {
 
         let mut looped = 0;
         for (port, rate) in self.cables(text)? {
-            let [near, far] = [port.near, port.far].map(|end| ids.get(&end.guid).copied().flatten());
+            let [near, far] =
+                [port.near, port.far].map(|end| ids.get(&end.guid).copied().flatten());
             match near.zip(far) {
                 Some((near, far)) if near == far => looped += 1,
                 Some((near, far)) => {

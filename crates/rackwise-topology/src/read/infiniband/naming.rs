@@ -6,9 +6,11 @@ use super::Device;
 use crate::Role;
 
 /// What a machine is called before anyone has named it.
-const UNNAMED_MACHINES: [&str; 6] = ["localhost", "localhost.localdomain", "ubuntu", "debian", "(none)", "unknown"];
+const UNNAMED_MACHINES: [&str; 6] =
+    ["localhost", "localhost.localdomain", "ubuntu", "debian", "(none)", "unknown"];
 /// Words that only a maker's default description holds.
-const FACTORY_WORDS: [&str; 6] = ["mellanox", "nvidia", "connectx", "infinihost", "qlogic", "bluefield"];
+const FACTORY_WORDS: [&str; 6] =
+    ["mellanox", "nvidia", "connectx", "infinihost", "qlogic", "bluefield"];
 
 pub(super) fn is_aggregation_node(description: &str) -> bool {
     description.to_lowercase().contains("aggregation node")
@@ -23,7 +25,8 @@ pub(super) fn names<'a>(devices: &[&Device<'a>]) -> Vec<(String, Option<&'a str>
     // One machine never has two adapters of the same name, so a repeated description is a default.
     let shared = |index: usize| uses[plain[index].as_str()] > 1;
     let repeated = (0..devices.len()).filter(|&index| shared(index));
-    let defaults: HashSet<&str> = repeated.filter_map(|i| Some(split_adapter(devices[i])?.0)).collect();
+    let defaults: HashSet<&str> =
+        repeated.filter_map(|i| Some(split_adapter(devices[i])?.0)).collect();
 
     let name_and_server = |(index, device): (usize, &&Device<'a>)| {
         let name = match &plain[index] {
@@ -58,13 +61,15 @@ fn split_adapter<'a>(device: &Device<'a>) -> Option<(&'a str, Option<&'a str>)> 
         FACTORY_WORDS.iter().any(|factory| stem.eq_ignore_ascii_case(factory))
     };
     let from_factory = device.description.split_whitespace().any(is_factory_word);
-    (device.role == Role::Host && words.next().is_none() && !from_factory).then_some((server, adapter))
+    (device.role == Role::Host && words.next().is_none() && !from_factory)
+        .then_some((server, adapter))
 }
 
 /// The host name in a managed switch's `MF0;leaf-1:MQM9700/U1`. A chassis has many chips, whose
 /// slots, such as `/L01/U1`, are all that tells them apart, so those keep the rest.
 fn managed_switch(description: &str) -> Option<&str> {
-    let (_, rest) = description.split_once(';').filter(|(tag, _)| tag.eq_ignore_ascii_case("MF0"))?;
+    let (_, rest) =
+        description.split_once(';').filter(|(tag, _)| tag.eq_ignore_ascii_case("MF0"))?;
     let (host, model) = rest.split_once(':')?;
     Some(if model.matches('/').count() > 1 { rest } else { host })
 }

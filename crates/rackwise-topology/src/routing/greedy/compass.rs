@@ -109,7 +109,7 @@ impl<'a> Compass<'a> {
     pub(super) fn batches(&self) -> Vec<Vec<NodeId>> {
         let mut nodes: Vec<NodeId> = self.network.nodes().collect();
         self.arrange_in_boxes(&mut nodes);
-        let size = (nodes.len() / 32).clamp(64, 512).next_power_of_two();
+        let size = (nodes.len() / 16).clamp(128, 512).next_power_of_two();
         nodes.chunks(size).map(<[NodeId]>::to_vec).collect()
     }
 

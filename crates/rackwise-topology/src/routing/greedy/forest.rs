@@ -171,31 +171,46 @@ impl<'a, L: Lane> Forest<'a, L> {
             return;
         }
         // Shifting drops a neighbour's upper half, so it does not matter whether it is done yet.
-        compass.neighbors.each(0..count as u32, #[inline(always)] |node, row| {
-            let own = ratings[node as usize].load(simd) << L::HALF;
-            let seen = fold(row, #[inline(always)] |next| ratings[next].load(simd) << L::HALF, #[inline(always)] |a, b| a.min(b));
-            ratings[node as usize].store(own.min(seen) | own >> L::HALF);
-        });
+        compass.neighbors.each(
+            0..count as u32,
+            #[inline(always)]
+            |node, row| {
+                let own = ratings[node as usize].load(simd) << L::HALF;
+                let seen = fold(
+                    row,
+                    #[inline(always)]
+                    |next| ratings[next].load(simd) << L::HALF,
+                    #[inline(always)]
+                    |a, b| a.min(b),
+                );
+                ratings[node as usize].store(own.min(seen) | own >> L::HALF);
+            },
+        );
     }
 
     #[inline(always)]
     fn choose_parents<S: Simd>(&mut self, simd: S, lanes: usize) {
         let (ratings, parents) = (&self.ratings[..], &mut self.parents[..]);
         self.roots.clear();
-        self.compass.neighbors.each(0..parents.len() as u32, #[inline(always)] |node, row| {
-            // Going backwards lets earlier ports win ties, and the node itself wins over all.
-            let (mut best, mut parent) = (splat::<L, S>(simd, u32::MAX), splat::<L, S>(simd, 0));
-            for &next in row.iter().rev() {
-                let rating = ratings[next as usize].load(simd);
-                best = best.min(rating);
-                parent = best.simd_eq(rating).select(splat::<L, S>(simd, next), parent);
-            }
-            let stuck = ratings[node as usize].load(simd).simd_le(best);
-            parents[node as usize].store(stuck.select(splat::<L, S>(simd, node), parent));
-            if stuck.any_true() {
-                self.roots.push((node, stuck.to_bitmask() & ((1 << lanes) - 1)));
-            }
-        });
+        self.compass.neighbors.each(
+            0..parents.len() as u32,
+            #[inline(always)]
+            |node, row| {
+                // Going backwards lets earlier ports win ties, and the node itself wins over all.
+                let (mut best, mut parent) =
+                    (splat::<L, S>(simd, u32::MAX), splat::<L, S>(simd, 0));
+                for &next in row.iter().rev() {
+                    let rating = ratings[next as usize].load(simd);
+                    best = best.min(rating);
+                    parent = best.simd_eq(rating).select(splat::<L, S>(simd, next), parent);
+                }
+                let stuck = ratings[node as usize].load(simd).simd_le(best);
+                parents[node as usize].store(stuck.select(splat::<L, S>(simd, node), parent));
+                if stuck.any_true() {
+                    self.roots.push((node, stuck.to_bitmask() & ((1 << lanes) - 1)));
+                }
+            },
+        );
     }
 
     /// A counting sort by `g`, and within it the nodes with `d > g` first: a step that keeps `g`
@@ -228,17 +243,22 @@ impl<'a, L: Lane> Forest<'a, L> {
         let (zero, one) = (splat::<L, S>(simd, 0), splat::<L, S>(simd, 1));
         let results = if HEIGHTS { &mut self.heights[..] } else { &mut self.sizes[..] };
         let (arrived, parents) = (&mut self.arrived[..], &self.parents[..]);
-        let (Order { nodes, places, waiting }, neighbors) = (&mut self.order, &self.compass.neighbors);
+        let (Order { nodes, places, waiting }, neighbors) =
+            (&mut self.order, &self.compass.neighbors);
 
-        neighbors.each(nodes.iter().copied(), #[inline(always)] |node, row| {
-            let own = combine::<L, S, HEIGHTS>(take(simd, &mut arrived[node as usize]), one);
-            results[node as usize].store(own);
-            let passed = if HEIGHTS { own + one } else { own };
-            let parent = parents[node as usize].load(simd);
-            for &next in row {
-                pass::<L, S, HEIGHTS>(simd, passed, parent, next, arrived);
-            }
-        });
+        neighbors.each(
+            nodes.iter().copied(),
+            #[inline(always)]
+            |node, row| {
+                let own = combine::<L, S, HEIGHTS>(take(simd, &mut arrived[node as usize]), one);
+                results[node as usize].store(own);
+                let passed = if HEIGHTS { own + one } else { own };
+                let parent = parents[node as usize].load(simd);
+                for &next in row {
+                    pass::<L, S, HEIGHTS>(simd, passed, parent, next, arrived);
+                }
+            },
+        );
         for (row, &place) in arrived.iter().zip(&places[..nodes.len()]) {
             let late = row.load(simd).simd_eq(zero).any_false();
             waiting[place as usize / 64] |= u64::from(late) << (place % 64);

@@ -39,7 +39,12 @@ impl<'a> GreedyNoReturn<'a> {
     }
 
     /// Follows a message from the root until it arrives, is stuck, circles or passes the limit.
-    fn follow<L: Lane>(&self, tree: &Tree<L>, mut previous: Option<u32>, path: &mut Vec<u32>) -> End {
+    fn follow<L: Lane>(
+        &self,
+        tree: &Tree<L>,
+        mut previous: Option<u32>,
+        path: &mut Vec<u32>,
+    ) -> End {
         path.clear();
         path.push(tree.root);
         let mut here = tree.root;
@@ -139,7 +144,9 @@ enum End {
     Arrives,
     Stops,
     /// The path's last node is the one at `first` again, and so it goes on.
-    Circles { first: usize },
+    Circles {
+        first: usize,
+    },
 }
 
 /// Messages that leave a root the same way: those at and below `top`, but not below `except`.

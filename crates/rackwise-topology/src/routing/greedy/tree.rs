@@ -17,7 +17,12 @@ pub(super) trait Finish: Routing {
     fn compass(&self) -> &Compass<'_>;
 
     /// Tallies the hops beyond the root, and returns the messages that are lost after all.
-    fn finish<L: Lane>(&self, tree: &Tree<L>, scratch: &mut Self::Scratch, tally: &mut Tally) -> Fate;
+    fn finish<L: Lane>(
+        &self,
+        tree: &Tree<L>,
+        scratch: &mut Self::Scratch,
+        tally: &mut Tally,
+    ) -> Fate;
 }
 
 /// How the messages of a tree end.

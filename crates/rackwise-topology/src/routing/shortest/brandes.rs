@@ -61,8 +61,8 @@ pub(super) fn accumulate<S: Simd>(
         simd,
         skeleton,
         wave: Wave::new(skeleton),
- open: Vec::new(),
- masks: Masks::new(simd),
+        open: Vec::new(),
+        masks: Masks::new(simd),
         values: [zeros(), zeros()],
         unreached: vec![ALL_LANES; count],
         visits: Vec::new(),
@@ -74,7 +74,7 @@ pub(super) fn accumulate<S: Simd>(
             let idle = Lane { targets: 0, ..batch[0] };
             let batch = std::array::from_fn(|lane| batch.get(lane).copied().unwrap_or(idle));
             search.count_paths(&batch);
- totals.delivered += search.delivered(&batch);
+            totals.delivered += search.delivered(&batch);
             search.sum_demand(&batch, &mut totals);
         }
     }
@@ -110,24 +110,33 @@ impl<S: Simd> Search<'_, S> {
         self.level_ends.clear();
 
         let unreached = &mut self.unreached[..];
-        let (mut sums, mut visits, mut done) = ([zero; CHUNK], [0; CHUNK], [0; CHUNK]);
+        let (mut sums, mut found) = ([zero; CHUNK], [0; CHUNK]);
+        let (mut visits, mut done) = ([0; CHUNK], [0; CHUNK]);
         while self.level_ends.last() != Some(&self.visits.len()) {
             self.level_ends.push(self.visits.len());
             let (now, nearer) = by_parity(&mut self.values, self.level_ends.len(), unreached.len());
             for chunk in self.wave.open(&mut self.open).chunks(CHUNK) {
-                sum_rows(skeleton.inward(), chunk.iter().copied(), &mut sums, #[inline(always)] |next| nearer[next]);
-                let (mut visited, mut finished) = (0, 0);
-                for (&vertex, &sum) in chunk.iter().zip(&sums) {
-                    let waiting = unreached[vertex as usize];
-                    let paths = now[vertex as usize] + self.masks.keep(waiting, sum);
+                sum_rows(
+                    skeleton.inward(),
+                    chunk.iter().copied(),
+                    &mut sums,
+                    #[inline(always)]
+                    |next| nearer[next],
+                );
+                for ((&vertex, &sum), found) in chunk.iter().zip(&sums).zip(&mut found) {
+                    let paths =
+                        now[vertex as usize] + self.masks.keep(unreached[vertex as usize], sum);
                     now[vertex as usize] = paths;
-
-                    let reached = paths.simd_lt(zero).to_bitmask() as u8 & waiting;
-                    unreached[vertex as usize] = waiting ^ reached;
-                    visits[visited % CHUNK] = vertex << 8 | u32::from(reached);
-                    visited += usize::from(reached != 0);
+                    *found = paths.simd_lt(zero).to_bitmask() as u8;
+                }
+                let (mut visited, mut finished) = (0, 0);
+                for (&vertex, &found) in chunk.iter().zip(&found) {
+                    let waiting = unreached[vertex as usize];
+                    unreached[vertex as usize] = waiting & !found;
+                    visits[visited % CHUNK] = vertex << 8 | u32::from(waiting & found);
+                    visited += usize::from(waiting & found != 0);
                     done[finished % CHUNK] = vertex;
-                    finished += usize::from(reached == waiting);
+                    finished += usize::from(waiting & !found == 0);
                 }
                 self.visits.extend_from_slice(&visits[..visited]);
                 self.wave.close(&done[..finished]);
@@ -152,7 +161,8 @@ impl<S: Simd> Search<'_, S> {
             }
         }
         let echoing = batch.iter().filter(|lane| self.skeleton.echoes(lane.vertex));
-        fully_reached * targets_in(ALL_LANES) + partly - echoing.map(|lane| u64::from(lane.targets)).sum::<u64>()
+        fully_reached * targets_in(ALL_LANES) + partly
+            - echoing.map(|lane| u64::from(lane.targets)).sum::<u64>()
     }
 
     #[inline(always)]
@@ -168,13 +178,21 @@ impl<S: Simd> Search<'_, S> {
             if let Some(links) = &mut totals.links {
                 load_links(skeleton, masks, visits, now, farther, links);
             }
-            let own_paths: [f64; LANES] = std::array::from_fn(|i| -now[batch[i].vertex as usize][i]);
+            let own_paths: [f64; LANES] =
+                std::array::from_fn(|i| -now[batch[i].vertex as usize][i]);
             for chunk in visits.chunks(CHUNK) {
                 let vertices = chunk.iter().map(|visit| visit >> 8);
-                sum_rows(&skeleton.outward, vertices, &mut sums, #[inline(always)] |next| farther[next].max(zero));
+                sum_rows(
+                    &skeleton.outward,
+                    vertices,
+                    &mut sums,
+                    #[inline(always)]
+                    |next| farther[next].max(zero),
+                );
                 for (&visit, &sum) in chunk.iter().zip(&sums) {
                     let (vertex, reached) = (visit as usize >> 8, visit as u8);
-                    let hosts = if switched { targets * f64::from(weights[vertex]) } else { targets };
+                    let hosts =
+                        if switched { targets * f64::from(weights[vertex]) } else { targets };
                     let (all, minus_paths) = (now[vertex], masks.keep(reached, now[vertex]));
                     loads[vertex] -= (minus_paths * sum).reduce_sum();
                     now[vertex] = (all - minus_paths) + masks.keep(reached, sum - hosts / all);
@@ -210,10 +228,19 @@ fn sum_rows<S: Simd>(
     value: impl Fn(usize) -> Vector<S> + Copy,
 ) {
     let mut place = 0;
-    rows.each(vertices, #[inline(always)] |_, row| {
-        sums[place % CHUNK] = fold(row, value, #[inline(always)] |a, b| a + b);
-        place += 1;
-    });
+    rows.each(
+        vertices,
+        #[inline(always)]
+        |_, row| {
+            sums[place % CHUNK] = fold(
+                row,
+                value,
+                #[inline(always)]
+                |a, b| a + b,
+            );
+            place += 1;
+        },
+    );
 }
 
 /// A mask for each set of lanes. A table is quicker than working them out, and keeps the compiler
@@ -223,7 +250,8 @@ struct Masks<S: Simd>(Box<[u64x8<S>; 1 << LANES]>);
 impl<S: Simd> Masks<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
-        let mask = |lanes: usize| u64x8::from_fn(simd, |lane| (lanes as u64 >> lane & 1) * u64::MAX);
+        let mask =
+            |lanes: usize| u64x8::from_fn(simd, |lane| (lanes as u64 >> lane & 1) * u64::MAX);
         Self(Box::new(std::array::from_fn(mask)))
     }
 
@@ -248,7 +276,8 @@ fn load_links<S: Simd>(
         let vertex = visit >> 8;
         let minus_paths = masks.keep(visit as u8, minus_paths[vertex as usize]);
         for (port, next) in skeleton.outward_ports(vertex).zip(skeleton.outward.padded(vertex)) {
-            links[port.link.index()] -= (minus_paths * demand[*next as usize].max(0.0)).reduce_sum();
+            links[port.link.index()] -=
+                (minus_paths * demand[*next as usize].max(0.0)).reduce_sum();
         }
     }
 }

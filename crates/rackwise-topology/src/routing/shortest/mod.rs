@@ -86,7 +86,8 @@ impl Routing for Shortest<'_> {
             .map(|twins| Lane { vertex: skeleton.vertex(twins[0]), targets: twins.len() as u32 })
             .collect();
         let link_loads = tally.links.is_some();
-        let totals = dispatch!(Level::new(), simd => accumulate(simd, skeleton, &lanes, link_loads));
+        let totals =
+            dispatch!(Level::new(), simd => accumulate(simd, skeleton, &lanes, link_loads));
         if !totals.vertices.iter().all(|load| load.is_finite()) {
             return Err(Error::TooManyPaths);
         }

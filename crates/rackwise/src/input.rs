@@ -1,0 +1,51 @@
+//! Reads users' files.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use rackwise_core::ParseError;
+
+use crate::Error;
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Reads a file and parses its text, pointing any fault at its line.
+pub(crate) fn parse_file<T>(
+    path: &Path,
+    parse: impl FnOnce(&str) -> Result<T, ParseError>,
+) -> Result<T, Error> {
+    let text = read_text(path)?;
+    parse(&text).map_err(|fault| Error::in_file(path, &text, fault))
+}
+
+/// The text of a UTF-8 file, or of a UTF-16 file with a byte-order mark.
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    let unreadable = |error: io::Error| match error.kind() {
+        io::ErrorKind::InvalidData => {
+            Error::file(path, "this is not UTF-8 text", "save it as UTF-8")
+        }
+        io::ErrorKind::NotFound => Error::file(path, "there is no such file", "check the path"),
+        _ => Error::file(path, error, "give the path of a file that you can read"),
+    };
+    let too_large =
+        || Error::file(path, "the file is past the limit of 1 GiB", "use a smaller one");
+
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    if size > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    let mut text = String::with_capacity(size as usize);
+    // A pipe has no size, so the limit must also hold while reading.
+    let length = decoder.take(MAX_FILE_BYTES + 1).read_to_string(&mut text).map_err(unreadable)?;
+    if length as u64 > MAX_FILE_BYTES {
+        Err(too_large())
+    } else if text.contains('\0') {
+        Err(Error::file(path, "this is not UTF-8 text: it holds zero bytes", "save it as UTF-8"))
+    } else {
+        Ok(text)
+    }
+}

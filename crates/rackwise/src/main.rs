@@ -1,0 +1,5 @@
+//! The `rackwise` command.
+
+fn main() -> std::process::ExitCode {
+    rackwise::command::main()
+}

@@ -1,0 +1,91 @@
+//! The NETWORK that a study names: a file or a generator.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use rackwise_topology::generate::Generator;
+use rackwise_topology::{Failures, Network, read};
+use serde::{Deserialize, Serialize};
+
+use crate::input::parse_file;
+use crate::{Context, Error};
+
+/// Where a network comes from. A text that starts like `torus:` is a generator, and any other is
+/// a path; `./torus:4` is a file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum NetworkSource {
+    /// A generator, and the text that it was parsed from.
+    Generated(Generator, String),
+    /// A file in any format of [`rackwise_topology::read`].
+    File(PathBuf),
+}
+
+impl NetworkSource {
+    /// What tables and plots call the network: the generator's text, or the file's name.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Generated(_, text) => text.clone(),
+            Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        }
+    }
+
+    pub(crate) fn file(&mut self) -> Option<&mut PathBuf> {
+        match self {
+            Self::Generated(..) => None,
+            Self::File(path) => Some(path),
+        }
+    }
+
+    /// Reads or generates the network, with the reader's notes.
+    pub(crate) fn load(&self, context: &Context) -> Result<read::Reading, Error> {
+        match self {
+            Self::Generated(generator, text) => {
+                context.observer.stage(&format!("Building {text}"));
+                let network = generator.build(context.seed, context.observer);
+                let network = network.map_err(|error| Error::from_model("network", error))?;
+                Ok(read::Reading { network, notes: Vec::new() })
+            }
+            Self::File(path) if !path.exists() => Err(Error::setting(
+                "network",
+                format!("`{}` is neither a file nor a generator", path.display()),
+                format!("check the path, or use a generator: {}", Generator::EXAMPLES.join("  ")),
+            )),
+            Self::File(path) => parse_file(path, read::any),
+        }
+    }
+}
+
+/// The network without the nodes and links that a file names.
+pub(crate) fn without(network: &Network, names: &Path) -> Result<Network, Error> {
+    Ok(network.without(&parse_file(names, |text| Failures::named(network, text))?))
+}
+
+impl FromStr for NetworkSource {
+    type Err = rackwise_topology::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if Generator::is_named_by(text) {
+            Ok(Self::Generated(text.parse()?, text.to_owned()))
+        } else {
+            Ok(Self::File(text.into()))
+        }
+    }
+}
+
+impl TryFrom<String> for NetworkSource {
+    type Error = rackwise_topology::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<NetworkSource> for String {
+    fn from(source: NetworkSource) -> Self {
+        match source {
+            NetworkSource::Generated(_, text) => text,
+            NetworkSource::File(path) => path.to_string_lossy().into_owned(),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Writes a run's files: whole or not at all, and never over a file of the user's.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+use crate::Error;
+
+/// Lists the digest and the name of each file that rackwise wrote into a folder.
+const LEDGER: &str = ".rackwise";
+
+/// A folder for results.
+///
+/// A file in it is replaced only if rackwise wrote it, nobody has changed it since, and the run
+/// does not read it.
+#[derive(Debug)]
+pub struct OutputFolder {
+    path: PathBuf,
+    inputs: Vec<PathBuf>,
+}
+
+impl OutputFolder {
+    /// The folder at `path`, for a run that reads `inputs`. Nothing is created yet.
+    pub fn new(path: &Path, inputs: &[&Path]) -> Result<Self, Error> {
+        if path.exists() && !path.is_dir() {
+            return Err(Error::file(path, "this is a file, not a folder", "give --out a folder"));
+        }
+        let inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        Ok(Self { path: path.to_owned(), inputs })
+    }
+
+    /// Whether the run reads the file of this name.
+    pub fn holds_input(&self, name: &str) -> bool {
+        self.path.join(name).canonicalize().is_ok_and(|path| self.inputs.contains(&path))
+    }
+
+    /// Fails unless all these files may be written. Call it before long work.
+    pub fn check<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
+        let ledger = self.ledger();
+        for name in names {
+            let path = self.path.join(name);
+            let is_ours =
+                || digest_of(&path).is_ok_and(|digest| ledger.contains(&entry(digest, name)));
+            let cause = match path.symlink_metadata() {
+                Err(_) => continue,
+                Ok(_) if self.holds_input(name) => "the results would overwrite this input",
+                Ok(found) if found.is_file() && is_ours() => continue,
+                Ok(_) => {
+                    "the results would overwrite this file, which rackwise did not write or which was changed since"
+                }
+            };
+            return Err(Error::file(&path, cause, "move it away, or give --out another folder"));
+        }
+        Ok(())
+    }
+
+    /// Writes files by name. None is replaced until all are safely on disk.
+    pub fn write(&self, files: &[(String, Vec<u8>)]) -> Result<(), Error> {
+        self.check(files.iter().map(|(name, _)| name.as_str()))?;
+        self.replace(files)
+            .map_err(|source| Error::Write { what: self.path.display().to_string(), source })
+    }
+
+    fn replace(&self, files: &[(String, Vec<u8>)]) -> io::Result<()> {
+        fs::create_dir_all(&self.path)?;
+        let staged: Vec<_> =
+            files.iter().map(|(_, bytes)| self.stage(bytes)).collect::<Result<_, _>>()?;
+        let old = self.ledger();
+        let new: Vec<_> =
+            files.iter().map(|(name, bytes)| entry(Sha256::digest(bytes), name)).collect();
+
+        // While old and new files are mixed, the ledger vouches for both.
+        self.write_ledger(old.iter().chain(&new))?;
+        for (file, (name, _)) in staged.into_iter().zip(files) {
+            file.persist(self.path.join(name))?;
+        }
+        let replaced = |line: &str| {
+            files.iter().any(|(name, _)| line.split_once(' ').is_some_and(|(_, n)| n == name))
+        };
+        self.write_ledger(old.iter().filter(|line| !replaced(line)).chain(&new))
+    }
+
+    fn stage(&self, bytes: &[u8]) -> io::Result<NamedTempFile> {
+        // The usual temporary file is private, which a result should not be.
+        let mut file = tempfile::Builder::new()
+            .prefix(".rackwise-")
+            .make_in(&self.path, |path| File::create_new(path))?;
+        file.write_all(bytes)?;
+        Ok(file)
+    }
+
+    fn ledger(&self) -> Vec<String> {
+        let text = fs::read_to_string(self.path.join(LEDGER)).unwrap_or_default();
+        text.lines().map(str::to_owned).collect()
+    }
+
+    fn write_ledger<'a>(&self, entries: impl Iterator<Item = &'a String>) -> io::Result<()> {
+        let text: String = entries.flat_map(|line| [line, "\n"]).collect();
+        self.stage(text.as_bytes())?.persist(self.path.join(LEDGER))?;
+        Ok(())
+    }
+}
+
+fn digest_of(path: &Path) -> io::Result<sha2::digest::Output<Sha256>> {
+    let mut hasher = Sha256::new();
+    io::copy(&mut File::open(path)?, &mut hasher)?;
+    Ok(hasher.finalize())
+}
+
+fn entry(digest: sha2::digest::Output<Sha256>, name: &str) -> String {
+    format!("{digest:x} {name}")
+}

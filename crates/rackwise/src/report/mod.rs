@@ -1,0 +1,174 @@
+//! A report as one HTML file that needs no network and runs no script.
+
+mod plot;
+mod svg;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub use self::plot::{Axis, Plot, Series, Stroke};
+use crate::table::{Column, Table};
+use crate::table::words::count;
+
+/// A table in a report is cut off here; the CSV file has all of it.
+const MOST_ROWS: usize = 200;
+/// About this many characters of a table fit across the page.
+const PAGE_WIDTH: usize = 130;
+
+/// A page of results.
+#[derive(Debug, Clone)]
+pub struct Report {
+    /// The heading of the page.
+    pub title: String,
+    /// Its body, from the top.
+    pub blocks: Vec<Block>,
+}
+
+/// A part of a report. All text is plain, and is escaped when the page is made.
+#[derive(Debug, Clone)]
+pub enum Block {
+    /// Starts a section.
+    Heading(String),
+    /// A paragraph.
+    Text(String),
+    /// The answer in a few sentences, set off from the rest.
+    Findings(Vec<Finding>),
+    /// A row of headline figures, each a value and what it is.
+    Figures(Vec<(String, String)>),
+    /// Plots, side by side where there is room.
+    Plots(Vec<Plot>),
+    /// A table.
+    Table(Table),
+    /// Something that few will read, folded away under a label.
+    Details(String, Vec<Block>),
+    /// Text whose layout matters, such as a scenario.
+    Code(String),
+}
+
+/// A sentence that the reader should not miss.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    /// Whether it is good news, bad news or just a fact.
+    pub tone: Tone,
+    /// The sentence.
+    pub text: String,
+}
+
+/// What kind of news a [`Finding`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    /// Just a fact.
+    Plain,
+    /// All is well.
+    Good,
+    /// Something needs attention.
+    Warning,
+}
+
+impl Tone {
+    /// A finding in this tone.
+    pub fn says(self, text: impl Into<String>) -> Finding {
+        Finding { tone: self, text: text.into() }
+    }
+
+    fn class(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Good => "good",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+impl Block {
+    /// See [`Block::Heading`].
+    pub fn heading(text: impl Into<String>) -> Self {
+        Self::Heading(text.into())
+    }
+
+    /// See [`Block::Text`].
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl Report {
+    /// The whole page.
+    pub fn to_html(&self) -> String {
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+                    link rel="icon" href="data:,";
+                    title { (self.title) }
+                    style { (PreEscaped(include_str!("style.css"))) }
+                }
+                body {
+                    main {
+                        h1 { (self.title) }
+                        @for block in &self.blocks { (render(block)) "\n" }
+                    }
+                    footer { "Made by rackwise " (env!("CARGO_PKG_VERSION")) }
+                }
+            }
+        };
+        page.into_string()
+    }
+}
+
+fn render(block: &Block) -> Markup {
+    html! {
+        @match block {
+            Block::Heading(text) => h2 { (text) },
+            Block::Text(text) => p { (text) },
+            Block::Findings(findings) => ul.findings {
+                @for finding in findings { li class=(finding.tone.class()) { (finding.text) } }
+            },
+            Block::Figures(figures) => div.figures {
+                @for (value, label) in figures { div { strong { (value) } span { (label) } } }
+            },
+            Block::Plots(plots) => div.plots { @for plot in plots { (plot.to_figure()) } },
+            Block::Table(table) => (render_table(table)),
+            Block::Details(label, blocks) => details {
+                summary { (label) }
+                @for block in blocks { (render(block)) }
+            },
+            Block::Code(text) => pre { (text) },
+        }
+    }
+}
+
+fn render_table(table: &Table) -> Markup {
+    // Cells carry their units, so headings need not.
+    let heading =
+        |name: &str| name.trim_end_matches("_bytes_per_s").trim_end_matches("_s").replace('_', " ");
+    html! {
+        @for panel in table.panels(PAGE_WIDTH) {
+            @let columns: Vec<_> = panel.into_iter().map(|column| (column, column.is_text())).collect();
+            div.scroll {
+                table {
+                    thead {
+                        tr { @for (column, text) in &columns { th.text[*text] { (heading(column.name)) } } }
+                    }
+                    tbody {
+                        @for row in 0..table.row_count().min(MOST_ROWS) {
+                            tr { @for (column, text) in &columns { (render_cell(column, row, *text)) } }
+                        }
+                    }
+                }
+            }
+        }
+        @if table.row_count() > MOST_ROWS {
+            p.caption { "The first " (MOST_ROWS) " of " (count(table.row_count() as u64)) " rows." }
+        }
+    }
+}
+
+fn render_cell(column: &Column, row: usize, is_text: bool) -> Markup {
+    let cell = column.display(row);
+    let verdict = (column.name == "verdict").then_some(&cell);
+    let is_prose = cell.len() > 40 && cell.contains(' ');
+    html! { td.text[is_text].prose[is_prose] data-verdict=[verdict] { (cell) } }
+}

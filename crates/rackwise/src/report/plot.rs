@@ -1,0 +1,170 @@
+//! What a plot shows, and its frame of title, legend and caption.
+
+use maud::{Markup, PreEscaped, html};
+use rackwise_core::stats::Estimate;
+
+use super::svg;
+
+/// Colours that stay apart for colour-blind readers (Okabe and Ito's, without the yellow).
+const COLORS: [&str; 7] =
+    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444"];
+
+/// A plot with its title and caption.
+#[derive(Debug, Clone)]
+pub struct Plot {
+    title: String,
+    caption: String,
+    pub(super) content: Content,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Content {
+    Lines { x: Axis, y: Axis, series: Vec<Series> },
+    Bars { category: String, value: Axis, bars: Vec<(String, f64)> },
+}
+
+/// A labelled axis.
+#[derive(Debug, Clone)]
+pub struct Axis {
+    pub(super) label: String,
+    pub(super) log: bool,
+    pub(super) percent: bool,
+    pub(super) from_zero: bool,
+}
+
+impl Axis {
+    /// A linear axis that spans its data. The label names the quantity and its unit.
+    pub fn new(label: impl Into<String>) -> Self {
+        Self { label: label.into(), log: false, percent: false, from_zero: false }
+    }
+
+    /// An axis from zero that shows fractions as percentages.
+    pub fn share(label: impl Into<String>) -> Self {
+        Self { percent: true, ..Self::new(label).starting_at_zero() }
+    }
+
+    /// Makes the axis logarithmic. Points that are not positive are then left out.
+    #[must_use]
+    pub fn log(self) -> Self {
+        Self { log: true, ..self }
+    }
+
+    /// Makes a linear axis include zero.
+    #[must_use]
+    pub fn starting_at_zero(self) -> Self {
+        Self { from_zero: true, ..self }
+    }
+}
+
+/// One line of a plot, with a band where its points have confidence intervals.
+#[derive(Debug, Clone)]
+pub struct Series {
+    pub(super) name: String,
+    pub(super) points: Vec<(f64, Estimate)>,
+    pub(super) stroke: Stroke,
+}
+
+/// How a series is drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stroke {
+    /// A line through marked points, for measurements.
+    Points,
+    /// A dashed line, for formulas and bounds.
+    Dashed,
+    /// Each value holds until the next x, for histograms.
+    Steps,
+}
+
+impl Series {
+    /// A line through estimates.
+    pub fn estimates(
+        name: impl Into<String>,
+        points: impl IntoIterator<Item = (f64, Estimate)>,
+    ) -> Self {
+        let mut points: Vec<_> = points.into_iter().collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Self { name: name.into(), points, stroke: Stroke::Points }
+    }
+
+    /// A line through exact values.
+    pub fn exact(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::estimates(
+            name,
+            points.into_iter().map(|(x, value)| (x, Estimate { value, margin: None })),
+        )
+    }
+
+    /// Draws the series another way.
+    #[must_use]
+    pub fn drawn(self, stroke: Stroke) -> Self {
+        Self { stroke, ..self }
+    }
+}
+
+impl Plot {
+    /// Lines over two axes.
+    pub fn lines(title: impl Into<String>, x: Axis, y: Axis, series: Vec<Series>) -> Self {
+        Self {
+            title: title.into(),
+            caption: String::new(),
+            content: Content::Lines { x, y, series },
+        }
+    }
+
+    /// A bar for each of a few values, with a short label under each.
+    pub fn bars(
+        title: impl Into<String>,
+        category: &str,
+        value: Axis,
+        bars: Vec<(String, f64)>,
+    ) -> Self {
+        let content = Content::Bars { category: category.to_owned(), value, bars };
+        Self { title: title.into(), caption: String::new(), content }
+    }
+
+    /// Sets the text under the plot.
+    #[must_use]
+    pub fn captioned(self, caption: impl Into<String>) -> Self {
+        Self { caption: caption.into(), ..self }
+    }
+
+    /// The legend is HTML under the plot, where long names wrap and cover nothing.
+    pub(super) fn to_figure(&self) -> Markup {
+        let series = match &self.content {
+            Content::Lines { series, .. } if series.len() > 1 => &series[..],
+            _ => &[],
+        };
+        html! {
+            figure {
+                h3 { (self.title) }
+                @match svg::draw(&self.content) {
+                    Some(drawing) => (PreEscaped(drawing)),
+                    None => p.caption { "There is nothing to plot." },
+                }
+                figcaption {
+                    ul.legend {
+                        @for (index, line) in series.iter().enumerate() {
+                            li {
+                                svg width="26" height="10" {
+                                    line x1="0" x2="26" y1="5" y2="5" stroke-width="3" stroke=(color(index))
+                                        stroke-dasharray=[is_dashed(index, line).then_some("6 3")] {}
+                                }
+                                (line.name)
+                            }
+                        }
+                    }
+                    @if !self.caption.is_empty() { p { (self.caption) } }
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn color(index: usize) -> &'static str {
+    COLORS[index % COLORS.len()]
+}
+
+/// Dashes also tell series apart once the colours have run out.
+pub(super) fn is_dashed(index: usize, series: &Series) -> bool {
+    series.stroke == Stroke::Dashed || index >= COLORS.len()
+}

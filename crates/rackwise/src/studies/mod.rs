@@ -1,0 +1,88 @@
+//! The studies, and the one list of them.
+
+pub mod topology;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::topology::Topology;
+use crate::study::{self, tables_help};
+use crate::{Context, Error, Findings, Study, TableInfo};
+
+macro_rules! studies {
+    ($($key:ident: $study:ident),+ $(,)?) => {
+        /// Any study with its settings: a subcommand, or the table in a scenario.
+        #[derive(Debug, Clone, PartialEq, clap::Subcommand)]
+        pub enum AnyStudy {
+            $(
+                #[allow(missing_docs, reason = "a doc comment here would replace the study's help")]
+                #[command(after_help = tables_help($study::TABLES))]
+                $study($study),
+            )+
+        }
+
+        impl AnyStudy {
+            /// The names of all studies.
+            pub const NAMES: &[&str] = &[$(stringify!($key)),+];
+
+            /// The study's subcommand, and the name of its table in a scenario.
+            pub fn name(&self) -> &'static str {
+                match self { $(Self::$study(_) => stringify!($key)),+ }
+            }
+
+            /// Runs the study, and makes the tables and the report that `context` asks for.
+            pub fn run(&self, context: &Context) -> Result<Findings, Error> {
+                match self { $(Self::$study(it) => study::findings(it, context)),+ }
+            }
+
+            /// See [`Study::TABLES`].
+            pub fn tables(&self) -> &'static [TableInfo] {
+                match self { $(Self::$study(_) => $study::TABLES),+ }
+            }
+
+            /// See [`Study::is_default_table`].
+            pub fn is_default_table(&self, name: &str) -> bool {
+                match self { $(Self::$study(it) => it.is_default_table(name)),+ }
+            }
+
+            /// See [`Study::title`].
+            pub fn title(&self) -> String {
+                match self { $(Self::$study(it) => it.title()),+ }
+            }
+
+            /// See [`Study::files`].
+            pub fn files(&mut self) -> Vec<&mut PathBuf> {
+                match self { $(Self::$study(it) => it.files()),+ }
+            }
+        }
+
+        /// A scenario as it is stored. It has a field for each study, since serde cannot tell where
+        /// an error is inside a flattened enum.
+        #[derive(Default, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(crate) struct ScenarioFile {
+            pub(crate) version: Option<u32>,
+            pub(crate) title: Option<String>,
+            pub(crate) seed: Option<u64>,
+            pub(crate) table: Option<String>,
+            $($key: Option<$study>,)+
+        }
+
+        impl ScenarioFile {
+            pub(crate) fn of(study: AnyStudy) -> Self {
+                match study {
+                    $(AnyStudy::$study(it) => Self { $key: Some(it), ..Self::default() }),+
+                }
+            }
+
+            pub(crate) fn take_studies(&mut self) -> Vec<AnyStudy> {
+                [$(self.$key.take().map(AnyStudy::$study)),+].into_iter().flatten().collect()
+            }
+        }
+    };
+}
+
+studies! {
+    topology: Topology,
+}

@@ -1,0 +1,274 @@
+//! How far apart hosts are, who carries the traffic, and how that changes as parts fail.
+
+mod outcome;
+mod plots;
+mod report;
+mod tables;
+
+use std::path::PathBuf;
+
+use rackwise_core::{Bandwidth, Seconds, Share};
+use rackwise_topology::Element;
+use rackwise_topology::routing::{LookAhead, Rule};
+use serde::{Deserialize, Serialize};
+
+pub use self::outcome::{Figure, Measured, NetworkOutcome, Snapshot};
+pub use self::plots::{decay_plot, load_distribution_plot};
+use crate::report::Block;
+use crate::table::Table;
+use crate::{Context, Error, NetworkSource, Study, TableInfo};
+
+/// Measure a network's distances and loads, intact or as parts fail
+///
+/// Example: rackwise topology ibt:64x64,bypass=4+16 --routing greedy --failed 0,10%,20% --out results
+#[derive(Debug, Clone, PartialEq, Default, clap::Args, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Topology {
+    /// An edge list, the output of ibnetdiscover, or a generator: torus:16x16x16, mesh:32x32,
+    /// ibt:128x128,bypass=8+32, small-world:128x128,p=1,alpha=2, star:1024 or fat-tree:16.
+    /// Give several to compare them
+    #[arg(required = true)]
+    #[serde(with = "crate::list")]
+    pub network: Vec<NetworkSource>,
+    /// The bandwidth of links that the network leaves unsaid, such as 100Gbit/s
+    #[arg(long, value_name = "RATE")]
+    pub bandwidth: Option<Bandwidth>,
+    /// The latency of links that the network leaves unsaid, such as 2us
+    #[arg(long, value_name = "TIME")]
+    pub latency: Option<Seconds>,
+
+    /// Send a message from every host to every other by this rule, and count the loads
+    #[arg(long, value_name = "RULE", ignore_case = true, help_heading = "Routing")]
+    pub routing: Option<RoutingRule>,
+    /// How many links ahead a greedy rule sees, 1 or 2 [default: 2]
+    #[arg(long, value_name = "LEVELS", help_heading = "Routing")]
+    pub look_ahead: Option<u8>,
+    /// Hops after which greedy-no-return loses a message [default: twice the lattice's diameter]
+    #[arg(long, value_name = "HOPS", help_heading = "Routing")]
+    pub hop_limit: Option<u32>,
+    /// Route only this many random pairs. That overstates the greatest load [default: all pairs]
+    #[arg(long, value_name = "N", help_heading = "Routing")]
+    pub pairs: Option<u64>,
+
+    /// Remove the nodes and links named in this file, one on each line
+    #[arg(long, value_name = "FILE", help_heading = "Failures")]
+    pub without: Option<PathBuf>,
+    /// The share of parts that fail, such as 5%. A list such as 0,5%,10% makes a sweep
+    #[arg(long, value_name = "SHARES", value_delimiter = ',', help_heading = "Failures")]
+    #[serde(with = "crate::list", skip_serializing_if = "Vec::is_empty")]
+    pub failed: Vec<Share>,
+    /// The kind of part that fails [default: nodes]
+    #[arg(long, ignore_case = true, help_heading = "Failures")]
+    pub parts: Option<Parts>,
+    /// Which of them fail [default: random]
+    #[arg(long, ignore_case = true, help_heading = "Failures")]
+    pub pick: Option<Picking>,
+    /// Random trials at each share [default: 10 in a sweep, else 1]
+    #[arg(long, value_name = "N", help_heading = "Failures")]
+    pub trials: Option<usize>,
+    /// Let overloads cascade: a node fails above FACTOR times the greatest load of the first
+    /// network when intact
+    #[arg(long, value_name = "FACTOR", help_heading = "Failures")]
+    pub cascade: Option<f64>,
+}
+
+/// A built-in routing rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RoutingRule {
+    /// Split each message evenly over all shortest paths
+    Shortest,
+    /// Steer by lattice coordinates, and detour round dead ends
+    Greedy,
+    /// Steer by lattice coordinates, never straight back, up to a hop limit
+    GreedyNoReturn,
+}
+
+/// The kind of part that fails.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Parts {
+    /// Hosts and switches alike
+    #[default]
+    Nodes,
+    /// Switches only
+    Switches,
+    /// Links only
+    Links,
+}
+
+/// Which parts fail.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Picking {
+    /// Others in each trial
+    #[default]
+    Random,
+    /// Those with the greatest load before any fails, under the routing or else shortest paths
+    Busiest,
+}
+
+const MAX_TRIALS: usize = 1_000_000;
+const MAX_HOP_LIMIT: u32 = 10_000_000;
+
+impl Study for Topology {
+    const TABLES: &[TableInfo] = &[
+        TableInfo {
+            name: "summary",
+            about: "Counts, distances and loads, for each network and failed share",
+        },
+        TableInfo { name: "trials", about: "The same for each trial" },
+        TableInfo { name: "distances", about: "The number of host pairs at each distance" },
+        TableInfo {
+            name: "loads",
+            about: "The number of nodes in each range of load; needs --routing",
+        },
+        TableInfo { name: "nodes", about: "Each node's name, role, server, degree and load" },
+        TableInfo { name: "links", about: "Each link's name, ends, bandwidth, latency and load" },
+    ];
+
+    type Outcome = Vec<NetworkOutcome>;
+
+    fn run(&self, context: &Context) -> Result<Self::Outcome, Error> {
+        self.check(context)?;
+        outcome::measure_all(self, context)
+    }
+
+    fn table(&self, outcome: &Self::Outcome, name: &str) -> Result<Table, Error> {
+        tables::by_name(self, outcome, name)
+    }
+
+    fn title(&self) -> String {
+        match &self.network[..] {
+            [one] => format!("Topology of {}", one.label()),
+            many => format!("{} networks compared", many.len()),
+        }
+    }
+
+    fn report(&self, outcome: &Self::Outcome) -> Vec<Block> {
+        report::blocks(self, outcome)
+    }
+
+    fn is_default_table(&self, name: &str) -> bool {
+        match name {
+            "trials" => self.trial_count() > 1,
+            "loads" => self.routing.is_some(),
+            // A sweep would repeat the whole network at every share.
+            "nodes" | "links" => self.failed.len() <= 1,
+            _ => true,
+        }
+    }
+
+    fn files(&mut self) -> Vec<&mut PathBuf> {
+        self.network.iter_mut().filter_map(NetworkSource::file).chain(&mut self.without).collect()
+    }
+}
+
+impl Topology {
+    /// Refuses settings that are out of range, or that would silently have no effect.
+    fn check(&self, context: &Context) -> Result<(), Error> {
+        let (routed, failing) = (self.routing.is_some(), !self.failed.is_empty());
+        let greedy = routed && self.routing != Some(RoutingRule::Shortest);
+        let limited = self.routing == Some(RoutingRule::GreedyNoReturn);
+        let random = failing && self.pick != Some(Picking::Busiest);
+        for (key, given, applies, needs) in [
+            (
+                "look-ahead",
+                self.look_ahead.is_some(),
+                greedy,
+                "`routing` to greedy or greedy-no-return",
+            ),
+            ("hop-limit", self.hop_limit.is_some(), limited, "`routing` to greedy-no-return"),
+            ("pairs", self.pairs.is_some(), routed, "`routing`"),
+            ("cascade", self.cascade.is_some(), routed, "`routing`"),
+            ("parts", self.parts.is_some(), failing, "`failed` to a share such as 5%"),
+            ("pick", self.pick.is_some(), failing, "`failed` to a share such as 5%"),
+            (
+                "trials",
+                self.trials.is_some(),
+                random,
+                "`failed` to a share such as 5%, picked at random",
+            ),
+        ] {
+            if given && !applies {
+                return Err(Error::setting(
+                    key,
+                    format!("`{key}` has no effect here"),
+                    format!("leave it out, or set {needs}"),
+                ));
+            }
+        }
+        let all_trials = self.trial_count().saturating_mul(self.failed.len() * self.network.len());
+        for (key, valid, range) in [
+            ("network", !self.network.is_empty(), "a file, or a generator such as torus:8x8"),
+            (
+                "look-ahead",
+                self.look_ahead.is_none_or(|levels| (1..=2).contains(&levels)),
+                "1 or 2",
+            ),
+            (
+                "hop-limit",
+                self.hop_limit.is_none_or(|hops| (1..=MAX_HOP_LIMIT).contains(&hops)),
+                "1 to 10,000,000",
+            ),
+            ("pairs", self.pairs != Some(0), "1 or more"),
+            (
+                "trials",
+                self.trials != Some(0) && all_trials <= MAX_TRIALS,
+                "at least 1, and at most 1,000,000 over all shares and networks",
+            ),
+            (
+                "cascade",
+                self.cascade.is_none_or(|factor| factor > 0.0 && factor.is_finite()),
+                "a positive factor, such as 3",
+            ),
+        ] {
+            if !valid {
+                return Err(Error::setting(
+                    key,
+                    format!("`{key}` is missing or out of range"),
+                    format!("give {range}"),
+                ));
+            }
+        }
+        if context.wants(&["loads"]) && !routed {
+            return Err(Error::setting(
+                "table",
+                "without routing there are no loads",
+                "set `routing`, for example to shortest",
+            ));
+        }
+        Ok(())
+    }
+
+    fn rule(&self) -> Option<Rule> {
+        let levels = if self.look_ahead == Some(1) { LookAhead::One } else { LookAhead::Two };
+        Some(match self.routing? {
+            RoutingRule::Shortest => Rule::Shortest,
+            RoutingRule::Greedy => Rule::Greedy(levels),
+            RoutingRule::GreedyNoReturn => Rule::GreedyNoReturn(levels, self.hop_limit),
+        })
+    }
+
+    fn element(&self) -> Element {
+        match self.parts.unwrap_or_default() {
+            Parts::Nodes => Element::Nodes,
+            Parts::Switches => Element::Switches,
+            Parts::Links => Element::Links,
+        }
+    }
+
+    fn trial_count(&self) -> usize {
+        let sweeping = self.failed.len() > 1 && self.pick != Some(Picking::Busiest);
+        self.trials.unwrap_or(if sweeping { 10 } else { 1 })
+    }
+
+    /// What fails, as a plural noun.
+    fn parts_name(&self) -> &'static str {
+        match self.parts.unwrap_or_default() {
+            Parts::Nodes => "nodes",
+            Parts::Switches => "switches",
+            Parts::Links => "links",
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! The one table type behind text, CSV, JSON and HTML.
+
+mod format;
+pub mod words;
+
+use rackwise_core::stats::Estimate;
+
+pub use self::format::Format;
+
+/// Named columns of equal length.
+///
+/// A column's name ends in its unit, which decides how it is shown to people: `_share` as a
+/// percentage, `_s` as a time and `_bytes_per_s` as a rate.
+///
+/// ```
+/// use rackwise::table::{Format, Table};
+///
+/// let table = Table::of(&[("a", 0.25), ("b", 0.5)])
+///     .column("name", |row| row.0)
+///     .column("lost_share", |row| row.1)
+///     .finish();
+/// let mut text = Vec::new();
+/// table.write(Format::Text, &mut text)?;
+/// assert_eq!(text, b"name  lost_share\na            25%\nb            50%\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Table {
+    columns: Vec<Column>,
+    /// How many of the first columns say what a row is about.
+    keys: usize,
+}
+
+/// One column of a [`Table`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Column {
+    /// Its name, in lower case with underscores.
+    pub name: &'static str,
+    /// Its cells, from the top.
+    pub cells: Vec<Cell>,
+}
+
+/// One value in a [`Table`].
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cell {
+    /// Unknown or undefined.
+    Empty,
+    /// Yes or no.
+    Flag(bool),
+    /// A count.
+    Count(u64),
+    /// A finite number.
+    Number(f64),
+    /// A mean, and half the width of its 95% confidence interval. CSV and JSON give the latter a
+    /// column of its own, whose name starts with `ci95_`.
+    Estimate(f64, f64),
+    /// Text.
+    Text(String),
+}
+
+/// Makes a [`Table`] from rows of any type, one column at a time.
+#[derive(Debug)]
+pub struct TableBuilder<'a, R> {
+    rows: &'a [R],
+    table: Table,
+}
+
+impl Table {
+    /// Starts a table with one row for each of `rows`.
+    pub fn of<R>(rows: &[R]) -> TableBuilder<'_, R> {
+        TableBuilder { rows, table: Self::default() }
+    }
+
+    /// The columns, from the left.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The number of rows.
+    pub fn row_count(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.len())
+    }
+
+    /// The columns in groups of at most about `characters` in width.
+    pub(crate) fn panels(&self, characters: usize) -> Vec<Vec<&Column>> {
+        // Long tables are for searching, which needs each row on one line.
+        if self.keys == 0 || self.row_count() > 100 {
+            return vec![self.columns.iter().collect()];
+        }
+        let width = |column: &&Column| {
+            let cells = (0..self.row_count()).map(|row| column.display(row).chars().count());
+            2 + cells.fold(column.name.len(), usize::max)
+        };
+        let (keys, values) = self.columns.split_at(self.keys);
+        let mut panels: Vec<Vec<&Column>> = Vec::new();
+        for column in values {
+            match panels.last_mut() {
+                Some(panel) if panel.iter().chain([&column]).map(width).sum::<usize>() <= characters => panel.push(column),
+                _ => panels.push(keys.iter().chain([column]).collect()),
+            }
+        }
+        panels
+    }
+}
+
+impl<'a, R> TableBuilder<'a, R> {
+    /// Adds a column.
+    #[must_use]
+    pub fn column<C: Into<Cell>>(mut self, name: &'static str, cell: impl Fn(&'a R) -> C) -> Self {
+        let cells = self.rows.iter().map(|row| cell(row).into()).collect();
+        self.table.columns.push(Column { name, cells });
+        self
+    }
+
+    /// Adds a column only where it is `wanted`.
+    #[must_use]
+    pub fn column_if<C: Into<Cell>>(
+        self,
+        wanted: bool,
+        name: &'static str,
+        cell: impl Fn(&'a R) -> C,
+    ) -> Self {
+        if wanted { self.column(name, cell) } else { self }
+    }
+
+    /// Marks the columns so far as those that say what a row is about. A table that is too wide
+    /// for people is then split into parts that each repeat them.
+    #[must_use]
+    pub fn keys_so_far(mut self) -> Self {
+        self.table.keys = self.table.columns.len();
+        self
+    }
+
+    /// The table.
+    pub fn finish(self) -> Table {
+        self.table
+    }
+}
+
+impl Column {
+    /// Whether the column holds text, which people expect on the left.
+    pub fn is_text(&self) -> bool {
+        self.cells.iter().any(|cell| matches!(cell, Cell::Text(_)))
+    }
+
+    /// A cell as people read it: rounded, and with its unit.
+    pub fn display(&self, row: usize) -> String {
+        let quantity = |value| words::quantity(self.name, value);
+        match &self.cells[row] {
+            Cell::Empty => "-".to_owned(),
+            Cell::Flag(flag) => if *flag { "yes" } else { "no" }.to_owned(),
+            Cell::Count(count) => words::count(*count),
+            Cell::Number(value) => quantity(*value),
+            Cell::Estimate(value, margin) if *margin == 0.0 => quantity(*value),
+            Cell::Estimate(value, margin) => {
+                let [value, margin] = words::to_precision_of(*value, *margin).map(quantity);
+                format!("{value} ± {margin}")
+            }
+            Cell::Text(text) => text.clone(),
+        }
+    }
+}
+
+impl From<bool> for Cell {
+    fn from(flag: bool) -> Self {
+        Self::Flag(flag)
+    }
+}
+
+impl From<u64> for Cell {
+    fn from(count: u64) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl From<usize> for Cell {
+    fn from(count: usize) -> Self {
+        Self::Count(count as u64)
+    }
+}
+
+impl From<u32> for Cell {
+    fn from(count: u32) -> Self {
+        Self::Count(count.into())
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(value: f64) -> Self {
+        // Adding zero turns -0 into 0.
+        if value.is_finite() { Self::Number(value + 0.0) } else { Self::Empty }
+    }
+}
+
+impl From<Estimate> for Cell {
+    fn from(Estimate { value, margin }: Estimate) -> Self {
+        margin.map_or(value.into(), |margin| Self::Estimate(value, margin))
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
