@@ -78,7 +78,7 @@ impl Lattice {
     /// The Manhattan distance between two cells, the short way round on a torus.
     pub fn distance(&self, a: u32, b: u32) -> u32 {
         let pairs = self.coordinates(a).zip(self.coordinates(b));
-        pairs.zip(&self.sides).map(|((a, b), &side)| self.gap(side, a, b)).sum()
+        pairs.zip(self.circumferences()).map(|((a, b), around)| gap(around, a, b)).sum()
     }
 
     /// The greatest distance between two cells.
@@ -86,11 +86,10 @@ impl Lattice {
         self.sides.iter().map(|side| if self.wraps { side / 2 } else { side - 1 }).sum()
     }
 
-    /// The distance between two coordinates along a dimension of this `side`.
+    /// The length of the way round along each dimension, which on a mesh is endless.
     #[inline]
-    pub(crate) fn gap(&self, side: u32, a: u32, b: u32) -> u32 {
-        let straight = a.abs_diff(b);
-        if self.wraps { straight.min(side - straight) } else { straight }
+    pub(crate) fn circumferences(&self) -> impl Iterator<Item = u32> {
+        self.sides.iter().map(|&side| if self.wraps { side } else { u32::MAX })
     }
 
     /// The cell `steps` further along `dimension`, unless that is off the edge of a mesh.
@@ -106,6 +105,13 @@ impl Lattice {
         let sums = self.coordinates(cell).zip(self.coordinates(offset)).map(|(a, b)| a + b);
         sums.zip(&self.sides).fold(0, |cell, (sum, side)| cell * side + sum % side)
     }
+}
+
+/// The distance between two coordinates on a circle of this `circumference`.
+#[inline(always)]
+pub(crate) fn gap(circumference: u32, a: u32, b: u32) -> u32 {
+    let straight = a.abs_diff(b);
+    straight.min(circumference - straight)
 }
 
 /// The classes of nodes that translations of an intact lattice network map onto each other.

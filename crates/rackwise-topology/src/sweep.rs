@@ -108,6 +108,7 @@ impl Sweep {
     }
 
     fn seed_of(&self, share: Share, trial: usize) -> Seed {
-        self.seed.child(share.fraction().to_bits()).child(trial as u64)
+        // Inverted, no share meets the first children, which a small world draws on.
+        self.seed.child(!share.fraction().to_bits()).child(trial as u64)
     }
 }

@@ -1,12 +1,12 @@
 //! Tori with random shortcuts.
 
-use rackwise_core::{Progress, Seed, Share, Silent, Stream, Task};
+use rackwise_core::{Progress, Seed, Share, Stream, Task};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;
 
 use super::grid::grid_builder;
-use crate::routing::{LookAhead, Rule, Sample, Traffic};
+use crate::routing::{Greedy, LookAhead, Routing, Tally};
 use crate::{Error, Lattice, LinkSpec, Network, NodeId};
 
 /// The stochastic small world of Demichev, Ilyin, Kryukov and Polyakov: a torus with shortcuts
@@ -39,8 +39,8 @@ pub enum Shortcuts {
     Degree(u32),
 }
 
-/// The pairs on which the instances of an ensemble are compared.
-const ENSEMBLE_PAIRS: u64 = 10_000;
+/// The instances of an ensemble are compared on this many patches of 32 neighbouring targets.
+const PATCHES: usize = 8;
 const MAX_ALPHA: f64 = 10.0;
 const MAX_SHORTCUTS_AT_A_NODE: u32 = 32;
 
@@ -78,8 +78,8 @@ impl SmallWorld {
         self.draw(&Reach::new(self), seed)
     }
 
-    /// The best of `instances` random networks: the one with the least mean hops under
-    /// [`Greedy`](crate::routing::Greedy), over one fixed sample of 10,000 pairs.
+    /// The best of `instances` random networks: the one with the least mean hops under [`Greedy`]
+    /// over one fixed sample of pairs, from all sources to 256 targets.
     pub fn best_of(
         &self,
         instances: usize,
@@ -87,19 +87,27 @@ impl SmallWorld {
         progress: &dyn Progress,
     ) -> Result<Network, Error> {
         let (reach, task) = (Reach::new(self), Task::new(progress, instances));
-        let sample = Some(Sample { pairs: ENSEMBLE_PAIRS, seed });
-        let mean_hops = |instance: usize| {
-            let network = self.draw(&reach, seed.child(instance as u64))?;
-            let traffic = Traffic { sample, ..Traffic::ALL_PAIRS };
-            let loads = Rule::Greedy(LookAhead::Two).route(&network, traffic, &Silent)?;
+        let instance = |number: usize| self.draw(&reach, seed.child(number as u64));
+        let first = instance(0)?;
+        if instances <= 1 {
+            return Ok(first);
+        }
+        let all = Greedy::new(&first, LookAhead::Two)?.batches().concat();
+        let patches: Vec<&[NodeId]> = all.chunks_exact(all.len().min(32)).collect();
+        let targets: Vec<NodeId> = patches
+            .sample(&mut seed.stream(), PATCHES)
+            .flat_map(|patch| patch.iter().copied())
+            .collect();
+        let mean_hops = |number: usize| {
+            let network = instance(number)?;
+            let mut tally = Tally::new(&network, false);
+            Greedy::new(&network, LookAhead::Two)?.route_to(&targets, &mut tally)?;
             task.finish_step();
-            Ok(loads.mean_hops().unwrap_or(0.0))
+            Ok(tally.into_loads().mean_hops().unwrap_or(0.0))
         };
-        let contenders = if instances > 1 { instances } else { 0 };
         let scores: Vec<f64> =
-            (0..contenders).into_par_iter().map(mean_hops).collect::<Result<_, _>>()?;
-        let best = (0..scores.len()).min_by(|&a, &b| scores[a].total_cmp(&scores[b]));
-        self.draw(&reach, seed.child(best.unwrap_or(0) as u64))
+            (0..instances).into_par_iter().map(mean_hops).collect::<Result<_, Error>>()?;
+        instance((0..instances).min_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0))
     }
 
     fn draw(&self, reach: &Reach, seed: Seed) -> Result<Network, Error> {

@@ -128,7 +128,11 @@ impl NetworkBuilder {
             port_starts,
             ports,
         };
-        Network { blueprint: Arc::new(blueprint), live: Arc::new(live), link_defaults: LinkSpec::default() }
+        Network {
+            blueprint: Arc::new(blueprint),
+            live: Arc::new(live),
+            link_defaults: LinkSpec::default(),
+        }
     }
 }
 

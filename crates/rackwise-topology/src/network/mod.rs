@@ -159,7 +159,8 @@ impl Network {
     #[inline]
     pub fn ports(&self, node: NodeId) -> &[Port] {
         let index = node.index();
-        &self.live.ports[self.live.port_starts[index] as usize..self.live.port_starts[index + 1] as usize]
+        &self.live.ports
+            [self.live.port_starts[index] as usize..self.live.port_starts[index + 1] as usize]
     }
 
     /// The node at the far end of each of the node's links, in port order.

@@ -67,15 +67,27 @@ fn a_cascade_runs_until_no_node_is_overloaded() {
     // are 0, 12, 20, 24, 24, 20, 12, 0.
     let ring = generated("torus:9");
     let line = ring.without(&Failures::named(&ring, "0").unwrap());
-    let run = |network, capacity| {
-        cascade(network, shortest(network, &Silent).unwrap(), capacity, shortest, &Silent).unwrap()
+    let run = |network: &Network, capacity| {
+        cascade(
+            network,
+            shortest(network, &Silent).unwrap(),
+            capacity,
+            usize::MAX,
+            shortest,
+            &Silent,
+        )
+        .unwrap()
     };
     assert_eq!(run(&ring, 12.0).rounds, []);
     assert_eq!(run(&ring, 11.0).network.node_count(), 0);
     assert_eq!(run(&line, 12.0).rounds, [4]);
 
-    let end = run(&damaged(&generated("torus:12x12"), Element::Nodes, 0.1, 1), 1000.0);
-    assert!(end.rounds.len() > 1 && end.loads.forwarding_index() <= 1000.0);
+    let torus = damaged(&generated("torus:12x12"), Element::Nodes, 0.1, 1);
+    let end = run(&torus, 1000.0);
+    let loads = shortest(&torus, &Silent).unwrap();
+    let cut_short = cascade(&torus, loads, 1000.0, 1, shortest, &Silent).unwrap();
+    assert!(!cut_short.settled && cut_short.rounds == end.rounds[..1]);
+    assert!(end.settled && end.loads.forwarding_index() <= 1000.0);
     assert_eq!(end.network.node_count() + end.overloaded(), 130);
 }
 

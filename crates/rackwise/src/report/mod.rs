@@ -6,8 +6,8 @@ mod svg;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::plot::{Axis, Plot, Series, Stroke};
-use crate::table::{Column, Table};
 use crate::table::words::count;
+use crate::table::{Column, Table};
 
 /// A table in a report is cut off here; the CSV file has all of it.
 const MOST_ROWS: usize = 200;
@@ -28,6 +28,8 @@ pub struct Report {
 pub enum Block {
     /// Starts a section.
     Heading(String),
+    /// Starts a part of a section.
+    Subheading(String),
     /// A paragraph.
     Text(String),
     /// The answer in a few sentences, set off from the rest.
@@ -122,6 +124,7 @@ fn render(block: &Block) -> Markup {
     html! {
         @match block {
             Block::Heading(text) => h2 { (text) },
+            Block::Subheading(text) => h3 { (text) },
             Block::Text(text) => p { (text) },
             Block::Findings(findings) => ul.findings {
                 @for finding in findings { li class=(finding.tone.class()) { (finding.text) } }

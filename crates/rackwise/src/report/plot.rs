@@ -136,7 +136,7 @@ impl Plot {
         };
         html! {
             figure {
-                h3 { (self.title) }
+                h4 { (self.title) }
                 @match svg::draw(&self.content) {
                     Some(drawing) => (PreEscaped(drawing)),
                     None => p.caption { "There is nothing to plot." },

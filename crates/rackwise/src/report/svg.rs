@@ -33,7 +33,8 @@ pub(super) fn draw(content: &Content) -> Option<String> {
 
 /// The text without the first part that runs from `start` to `end`.
 fn cut_out(text: &str, start: &str, end: &str) -> String {
-    let around = text.split_once(start).and_then(|(head, rest)| Some((head, rest.split_once(end)?.1)));
+    let around =
+        text.split_once(start).and_then(|(head, rest)| Some((head, rest.split_once(end)?.1)));
     around.map_or_else(|| text.to_owned(), |(head, tail)| [head, tail].concat())
 }
 

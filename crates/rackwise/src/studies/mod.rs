@@ -57,6 +57,18 @@ macro_rules! studies {
             }
         }
 
+        $(impl TryFrom<AnyStudy> for $study {
+            type Error = AnyStudy;
+
+            fn try_from(any: AnyStudy) -> Result<Self, AnyStudy> {
+                #[allow(unreachable_patterns, reason = "there may be only one kind of study")]
+                match any {
+                    AnyStudy::$study(study) => Ok(study),
+                    other => Err(other),
+                }
+            }
+        })+
+
         /// A scenario as it is stored. It has a field for each study, since serde cannot tell where
         /// an error is inside a flattened enum.
         #[derive(Default, Serialize, Deserialize)]

@@ -109,7 +109,8 @@ impl Table {
 
 /// Writes columns of text, each marked with whether it goes on the left.
 fn write_aligned(columns: &[(bool, Vec<String>)], out: &mut impl Write) -> io::Result<()> {
-    let widest = |(_, cells): &(bool, Vec<String>)| cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
+    let widest =
+        |(_, cells): &(bool, Vec<String>)| cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
     let widths: Vec<usize> = columns.iter().map(widest).collect();
     let mut line = String::new();
     for row in 0..columns.first().map_or(0, |(_, cells)| cells.len()) {

@@ -95,7 +95,11 @@ impl Table {
         let mut panels: Vec<Vec<&Column>> = Vec::new();
         for column in values {
             match panels.last_mut() {
-                Some(panel) if panel.iter().chain([&column]).map(width).sum::<usize>() <= characters => panel.push(column),
+                Some(panel)
+                    if panel.iter().chain([&column]).map(width).sum::<usize>() <= characters =>
+                {
+                    panel.push(column)
+                }
                 _ => panels.push(keys.iter().chain([column]).collect()),
             }
         }

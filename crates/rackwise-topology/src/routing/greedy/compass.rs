@@ -1,8 +1,10 @@
 //! The choice of the best neighbour, which both greedy rules share.
 
 use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 
 use super::LookAhead;
+use crate::lattice::gap;
 use crate::search::Rows;
 use crate::{Error, Lattice, Network, NodeId};
 
@@ -62,7 +64,15 @@ impl<'a> Compass<'a> {
 
     /// A sight that works everything out from coordinates.
     pub(super) fn toward(&self, target: NodeId) -> impl Sight {
-        Bearing { compass: self, target: self.coordinates(target.0) }
+        let target = self.coordinates(target.0);
+        let mut around = self.lattice.circumferences();
+        let plane = match (target, around.next(), around.next()) {
+            (&[x, y], Some(width), Some(height)) => {
+                Some((self.coordinates.as_chunks().0, [x, y], [width, height]))
+            }
+            _ => None,
+        };
+        Bearing { compass: self, target, plane }
     }
 
     /// The neighbour of `here` with the least `(g, d)` that is not `barred`.
@@ -81,12 +91,17 @@ impl<'a> Compass<'a> {
         {
             return Some(next);
         }
-        let allowed = self.neighbors.row(here).filter(|&next| !barred(next));
-        allowed.min_by_key(|&next| self.rating(sight, next, hidden))
+        let (mut best, mut least) = (None, u64::MAX);
+        for next in self.neighbors.row(here).filter(|&next| !barred(next)) {
+            let rating = self.rating(sight, next, hidden);
+            (best, least) =
+                select_unpredictable(rating < least, (Some(next), rating), (best, least));
+        }
+        best
     }
 
     /// `(g, d)` of a node, as one number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rating(
         &self,
         sight: &impl Sight,
@@ -98,8 +113,15 @@ impl<'a> Compass<'a> {
             (LookAhead::One, _) => distance,
             (LookAhead::Two, Some(outlook)) if outlook < hidden.nearest => outlook,
             (LookAhead::Two, _) => {
-                let seen = self.neighbors.row(node).filter(|&next| !(hidden.contains)(next));
-                seen.map(|next| sight.distance(next)).fold(distance, u32::min)
+                // Padding and hidden nodes stand in for the node itself, which spares a branch.
+                let (row, blank) = (self.neighbors.padded(node), self.neighbors.blank());
+                let mut outlook = distance;
+                for &next in row {
+                    let visible = next != blank && !(hidden.contains)(next);
+                    outlook =
+                        outlook.min(sight.distance(select_unpredictable(visible, next, node)));
+                }
+                outlook
             }
         };
         u64::from(outlook) << 32 | u64::from(distance)
@@ -135,21 +157,24 @@ impl<'a> Compass<'a> {
 struct Bearing<'a> {
     compass: &'a Compass<'a>,
     target: &'a [u32],
+    /// Two dimensions are the common case, and too few for a loop to pay: all nodes' coordinates,
+    /// the target's, and the way round.
+    plane: Option<(&'a [Pair], Pair, Pair)>,
 }
 
+type Pair = [u32; 2];
+
 impl Sight for Bearing<'_> {
-    #[inline]
+    #[inline(always)]
     fn distance(&self, node: u32) -> u32 {
-        let (lattice, here) = (self.compass.lattice, self.compass.coordinates(node));
-        match (lattice.sides(), here, self.target) {
-            // Two dimensions are the common case, and too few for a loop to pay.
-            (&[width, height], &[x, y], &[to_x, to_y]) => {
-                lattice.gap(width, x, to_x) + lattice.gap(height, y, to_y)
-            }
-            (sides, here, target) => {
-                let pairs = here.iter().zip(target);
-                pairs.zip(sides).map(|((&a, &b), &side)| lattice.gap(side, a, b)).sum()
-            }
+        if let Some((all, [to_x, to_y], [width, height])) = self.plane {
+            let [x, y] = all[node as usize];
+            return gap(width, x, to_x) + gap(height, y, to_y);
         }
+        let pairs = self.compass.coordinates(node).iter().zip(self.target);
+        pairs
+            .zip(self.compass.lattice.circumferences())
+            .map(|((&a, &b), around)| gap(around, a, b))
+            .sum()
     }
 }

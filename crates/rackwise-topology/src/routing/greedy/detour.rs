@@ -90,14 +90,19 @@ impl Routing for Greedy<'_> {
 }
 
 impl Finish for Greedy<'_> {
-    type Scratch = Detour;
+    type Scratch = (Detour, Vec<u32>);
     const NEEDS_HEIGHTS: bool = false;
 
     fn compass(&self) -> &Compass<'_> {
         &self.compass
     }
 
-    fn finish<L: Lane>(&self, tree: &Tree<L>, detour: &mut Detour, tally: &mut Tally) -> Fate {
+    fn finish<L: Lane>(
+        &self,
+        tree: &Tree<L>,
+        (detour, queue): &mut Self::Scratch,
+        tally: &mut Tally,
+    ) -> Fate {
         let messages = tree.size(tree.root);
         let mut here = tree.root;
         while here != tree.target.0
@@ -111,7 +116,9 @@ impl Finish for Greedy<'_> {
             fate.further_hops = u64::from(messages) * detour.trail.len() as u64;
         } else {
             fate.lost = messages.into();
-            tree.visit(tree.root, None, |_, depth| fate.lost_descent += u64::from(depth));
+            tree.count_by_depth(tree.root, None, queue, |depth, count| {
+                fate.lost_descent += u64::from(depth) * count
+            });
         }
         detour.trail.drain(..).for_each(|node| detour.marks[node as usize / 64] = 0);
         fate

@@ -23,6 +23,7 @@ pub(super) trait Lane: SimdIntElement + Into<u32> {
     type Vector<S: Simd>: SimdInt<S, Element = Self, Array = Self::Array>;
 
     fn truncate(value: u32) -> Self;
+    fn filled(value: u32) -> Self::Array;
     fn total<S: Simd>(vector: Self::Vector<S>) -> u32;
 
     fn count() -> usize {
@@ -46,6 +47,10 @@ impl Lane for u16 {
         value as u16
     }
 
+    fn filled(value: u32) -> [u16; 32] {
+        [value as u16; 32]
+    }
+
     #[inline(always)]
     fn total<S: Simd>(vector: u16x32<S>) -> u32 {
         vector.pairwise_widening_add().reduce_sum()
@@ -60,6 +65,10 @@ impl Lane for u32 {
     #[inline(always)]
     fn truncate(value: u32) -> Self {
         value
+    }
+
+    fn filled(value: u32) -> [u32; 16] {
+        [value; 16]
     }
 
     #[inline(always)]
@@ -100,7 +109,7 @@ pub(super) struct Forest<'a, L: Lane> {
     pub(super) compass: &'a Compass<'a>,
     /// `g` in the upper half and `d` in the lower.
     pub(super) ratings: Vec<Row<L>>,
-    /// The next hop, or the node itself at a root.
+    /// The next hop, or the node itself at a root and at the blank node.
     pub(super) parents: Vec<Row<L>>,
     /// The number of nodes in the subtree.
     pub(super) sizes: Vec<Row<L>>,
@@ -125,10 +134,12 @@ impl<'a, L: Lane> Forest<'a, L> {
     pub(super) fn new(compass: &'a Compass<'a>, with_heights: bool) -> Self {
         let count = compass.network.node_count();
         let rows = |count| vec![Row::default(); count];
+        let mut parents = rows(count);
+        parents.push(Row(L::filled(count as u32)));
         Self {
             compass,
             ratings: rows(count + 1),
-            parents: rows(count),
+            parents,
             sizes: rows(count),
             heights: rows(if with_heights { count } else { 0 }),
             roots: Vec::new(),
@@ -158,7 +169,7 @@ impl<'a, L: Lane> Forest<'a, L> {
             gaps.push(along);
         }
 
-        let (ratings, count) = (&mut self.ratings[..], self.parents.len());
+        let (ratings, count) = (&mut self.ratings[..], self.sizes.len());
         ratings[count].store(splat::<L, S>(simd, u32::MAX));
         for (node, rating) in ratings[..count].iter_mut().enumerate() {
             let mut distance = splat::<L, S>(simd, 0);
@@ -190,7 +201,7 @@ impl<'a, L: Lane> Forest<'a, L> {
 
     #[inline(always)]
     fn choose_parents<S: Simd>(&mut self, simd: S, lanes: usize) {
-        let (ratings, parents) = (&self.ratings[..], &mut self.parents[..]);
+        let (ratings, parents) = (&self.ratings[..], &mut self.parents[..self.sizes.len()]);
         self.roots.clear();
         self.compass.neighbors.each(
             0..parents.len() as u32,

@@ -77,7 +77,7 @@ impl<'a> GreedyNoReturn<'a> {
         tally: &mut Tally,
         fate: &mut Fate,
     ) {
-        let Scratch { path, stops } = scratch;
+        let Scratch { path, stops, queue } = scratch;
         let end = self.follow(tree, branch.previous, path);
         let length = path.len() - 1;
         // `stops[i]` messages make i hops along the path, after any number of whole laps.
@@ -89,21 +89,21 @@ impl<'a> GreedyNoReturn<'a> {
             stops[length] = branch.messages.into();
             fate.further_hops += u64::from(branch.messages) * length as u64;
         } else {
-            tree.visit(branch.top, branch.except, |_, below_top| {
+            tree.count_by_depth(branch.top, branch.except, queue, |below_top, count| {
                 let depth = below_top + u32::from(branch.previous.is_some());
                 let allowed = self.hop_limit.saturating_sub(depth) as usize;
                 match end {
                     End::Circles { first } if allowed > length => {
-                        laps += ((allowed - first) / (length - first)) as u64;
-                        stops[first + (allowed - first) % (length - first)] += 1;
+                        laps += count * ((allowed - first) / (length - first)) as u64;
+                        stops[first + (allowed - first) % (length - first)] += count;
                     }
-                    _ => stops[allowed.min(length)] += 1,
+                    _ => stops[allowed.min(length)] += count,
                 }
                 if end == End::Arrives && depth as usize + length <= self.hop_limit as usize {
-                    fate.further_hops += length as u64;
+                    fate.further_hops += count * length as u64;
                 } else {
-                    fate.lost += 1;
-                    fate.lost_descent += u64::from(depth);
+                    fate.lost += count;
+                    fate.lost_descent += count * u64::from(depth);
                 }
             });
         }
@@ -122,14 +122,16 @@ impl<'a> GreedyNoReturn<'a> {
         // For each node in visiting order: its parent's place, and the messages that have stopped.
         let mut visited: Vec<(u32, usize, u32)> = Vec::new();
         let mut ancestors: Vec<usize> = Vec::new();
-        tree.visit(tree.root, None, |node, depth| {
+        let mut stack = vec![(tree.root, 0u32)];
+        while let Some((node, depth)) = stack.pop() {
+            stack.extend(tree.children(node).map(|child| (child, depth + 1)));
             ancestors.truncate(depth as usize);
             visited.push((node, ancestors.last().copied().unwrap_or(0), 0));
             ancestors.push(visited.len() - 1);
             if let Some(stop) = depth.checked_sub(self.hop_limit) {
                 visited[ancestors[stop as usize]].2 += 1;
             }
-        });
+        }
         for place in (1..visited.len()).rev() {
             let (node, parent, stopped) = visited[place];
             tree.tally_hop(tally, node, tree.parent(node), -f64::from(stopped));
@@ -162,6 +164,7 @@ struct Branch {
 pub(super) struct Scratch {
     path: Vec<u32>,
     stops: Vec<u64>,
+    queue: Vec<u32>,
 }
 
 impl Routing for GreedyNoReturn<'_> {

@@ -132,17 +132,33 @@ impl<L: Lane> Tree<'_, L> {
         self.forest.heights[self.root as usize].get(self.lane) - 1
     }
 
-    /// Calls `visit` with each node at and below `top` and its hops to `top`, parents first and
-    /// each subtree in one run, leaving out the subtree of `except`.
-    pub(super) fn visit(&self, top: u32, except: Option<u32>, mut visit: impl FnMut(u32, u32)) {
-        let mut stack = vec![(top, 0)];
-        while let Some((node, depth)) = stack.pop() {
-            visit(node, depth);
-            if self.size(node) > 1 {
-                let neighbors = self.forest.compass.neighbors.row(node);
-                let children = neighbors.filter(|&n| self.parent(n) == node && Some(n) != except);
-                stack.extend(children.map(|child| (child, depth + 1)));
+    pub(super) fn children(&self, node: u32) -> impl Iterator<Item = u32> {
+        self.forest.compass.neighbors.row(node).filter(move |&next| self.parent(next) == node)
+    }
+
+    /// Calls `visit` with each number of hops to `top`, and how many nodes at or below `top` are
+    /// that far from it. Leaves out the subtree of `except`.
+    pub(super) fn count_by_depth(
+        &self,
+        top: u32,
+        except: Option<u32>,
+        queue: &mut Vec<u32>,
+        mut visit: impl FnMut(u32, u64),
+    ) {
+        queue.resize(queue.len().max(self.size(top) as usize + 1), 0);
+        queue[0] = top;
+        let (mut level, mut depth) = (0..1, 0);
+        while !level.is_empty() {
+            visit(depth, level.len() as u64);
+            let mut end = level.end;
+            for place in level.clone() {
+                let node = queue[place];
+                for &next in self.forest.compass.neighbors.padded(node) {
+                    queue[end] = next;
+                    end += usize::from((self.parent(next) == node) & (Some(next) != except));
+                }
             }
+            (level, depth) = (level.end..end, depth + 1);
         }
     }
 

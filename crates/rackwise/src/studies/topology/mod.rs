@@ -70,6 +70,9 @@ pub struct Topology {
     /// network when intact
     #[arg(long, value_name = "FACTOR", help_heading = "Failures")]
     pub cascade: Option<f64>,
+    /// Stop a cascade after this many rounds, and mark it unfinished [default: no limit]
+    #[arg(long, value_name = "N", help_heading = "Failures")]
+    pub cascade_rounds: Option<usize>,
 }
 
 /// A built-in routing rule.
@@ -181,6 +184,7 @@ impl Topology {
             ("hop-limit", self.hop_limit.is_some(), limited, "`routing` to greedy-no-return"),
             ("pairs", self.pairs.is_some(), routed, "`routing`"),
             ("cascade", self.cascade.is_some(), routed, "`routing`"),
+            ("cascade-rounds", self.cascade_rounds.is_some(), self.cascade.is_some(), "`cascade`"),
             ("parts", self.parts.is_some(), failing, "`failed` to a share such as 5%"),
             ("pick", self.pick.is_some(), failing, "`failed` to a share such as 5%"),
             (
@@ -212,6 +216,7 @@ impl Topology {
                 "1 to 10,000,000",
             ),
             ("pairs", self.pairs != Some(0), "1 or more"),
+            ("cascade-rounds", self.cascade_rounds != Some(0), "1 or more"),
             (
                 "trials",
                 self.trials != Some(0) && all_trials <= MAX_TRIALS,

@@ -60,6 +60,7 @@ pub enum Figure {
     SampledPairs,
     OverloadedShare,
     CascadeRounds,
+    UnfinishedCascadesShare,
     LostAfterCascadeShare,
 }
 
@@ -99,6 +100,7 @@ struct Plan {
     pairs: Option<u64>,
     link_loads: bool,
     capacity: Option<f64>,
+    max_rounds: usize,
     /// The nodes before the trial's failures, which overloaded ones are a share of.
     nodes: usize,
 }
@@ -116,6 +118,7 @@ pub(super) fn measure_all(
         pairs: study.pairs,
         link_loads: context.wants(&["links"]),
         capacity: None,
+        max_rounds: study.cascade_rounds.unwrap_or(usize::MAX),
         nodes: 0,
     };
     let blame_routing = |error| Error::from_model("routing", error);
@@ -149,8 +152,7 @@ pub(super) fn measure_all(
             shares: if study.failed.is_empty() { vec![Share::NONE] } else { study.failed.clone() },
             pick: pick(study, &network, &plan, context).map_err(blame_routing)?,
             trials: if summarized { study.trial_count() } else { 1 },
-            // A small world draws on the seed's first children.
-            seed: context.seed.child(u64::MAX),
+            seed: context.seed,
         };
         context.observer.stage(&format!("Measuring {label}"));
         let measure =
@@ -268,9 +270,11 @@ impl Plan {
             let route = |left: &Network, progress: &dyn Progress| {
                 rule.route(left, self.traffic(trial.seed, false), progress)
             };
-            let end = cascade(network, loads.clone(), capacity, route, &task.step())?;
+            let end =
+                cascade(network, loads.clone(), capacity, self.max_rounds, route, &task.step())?;
             measured
                 .set(Figure::OverloadedShare, end.overloaded() as f64 / self.nodes.max(1) as f64);
+            measured.set(Figure::UnfinishedCascadesShare, f64::from(!end.settled));
             measured.set(Figure::CascadeRounds, end.rounds.len() as f64);
             measured.set(Figure::LostAfterCascadeShare, end.loads.lost_share());
         }

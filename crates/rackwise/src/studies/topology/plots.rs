@@ -33,6 +33,7 @@ pub fn decay_plot<'a>(
         Figure::LoadVariation => ("Unevenness of load", count("Standard deviation / mean")),
         Figure::SampledPairs => ("Pairs routed", count("Pairs")),
         Figure::OverloadedShare => ("Nodes lost to the cascade", Axis::share("Share of all nodes")),
+        Figure::UnfinishedCascadesShare => ("Cascades cut short", Axis::share("Share of trials")),
         Figure::CascadeRounds => ("Length of the cascade", count("Rounds")),
         Figure::LostAfterCascadeShare => {
             ("Lost messages after the cascade", Axis::share("Share of messages"))
@@ -43,13 +44,21 @@ pub fn decay_plot<'a>(
 }
 
 /// The share of relaying nodes in each range of load, with a line for each labelled snapshot.
+/// A logarithmic axis of load suits networks whose loads lie far apart.
 pub fn load_distribution_plot<'a>(
     title: impl Into<String>,
     snapshots: impl IntoIterator<Item = (String, &'a Snapshot)>,
+    logarithmic: bool,
 ) -> Plot {
     let of_relays =
         |(label, of): (String, &Snapshot)| Some((label, of.loads.as_ref()?.of_relays(&of.network)));
-    let loads: Vec<(String, Vec<f64>)> = snapshots.into_iter().filter_map(of_relays).collect();
+    let mut loads: Vec<(String, Vec<f64>)> = snapshots.into_iter().filter_map(of_relays).collect();
+    if logarithmic {
+        // Idle nodes would stretch the axis without end, so all far below the mean share a bin.
+        let means = loads.iter().map(|(_, loads)| loads.iter().sum::<f64>() / loads.len() as f64);
+        let floor = (means.fold(f64::MAX, f64::min) / 30.0).max(1.0);
+        loads.iter_mut().flat_map(|(_, loads)| loads).for_each(|load| *load = load.max(floor).ln());
+    }
     // Heights compare only if all lines have the same bins.
     let pooled: Vec<f64> = loads.iter().flat_map(|(_, loads)| loads).copied().collect();
     let bins = Histogram::of(&pooled, if loads.len() > 1 { 3 * LOAD_BINS } else { LOAD_BINS });
@@ -61,10 +70,17 @@ pub fn load_distribution_plot<'a>(
         let tops = used.iter().map(|&(from, _, count)| (from, count as f64 / loads.len() as f64));
         let points =
             [(used[0].0, 0.0)].into_iter().chain(tops).chain([(used[used.len() - 1].1, 0.0)]);
+        let points =
+            points.map(|(load, share)| (if logarithmic { load.exp() } else { load }, share));
         Some(Series::exact(label, points).drawn(Stroke::Steps))
     };
     let (x, y) = (Axis::new("Load (messages relayed)"), Axis::share("Share of relaying nodes"));
-    Plot::lines(title, x, y, loads.iter().filter_map(outline).collect())
+    Plot::lines(
+        title,
+        if logarithmic { x.log() } else { x },
+        y,
+        loads.iter().filter_map(outline).collect(),
+    )
 }
 
 /// The share of connected pairs at each distance, for each labelled snapshot.

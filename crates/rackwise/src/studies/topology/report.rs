@@ -54,7 +54,9 @@ fn portrait(study: &Topology, outcome: &NetworkOutcome, snapshot: &Snapshot) -> 
     let labelled = || [(outcome.label.clone(), snapshot)];
     let mut plots = vec![distance_plot(labelled())];
     plots.extend(
-        loads.as_ref().map(|_| load_distribution_plot("Load on the nodes that relay", labelled())),
+        loads
+            .as_ref()
+            .map(|_| load_distribution_plot("Load on the nodes that relay", labelled(), false)),
     );
     let mut blocks = vec![
         Block::Figures(
@@ -348,7 +350,7 @@ fn comparison(study: &Topology, outcomes: &[NetworkOutcome]) -> Vec<Block> {
     }
     let mut plots = vec![distance_plot(shown.clone())];
     plots.extend(
-        study.routing.map(|_| load_distribution_plot("Load on the nodes that relay", shown)),
+        study.routing.map(|_| load_distribution_plot("Load on the nodes that relay", shown, false)),
     );
     if study.trial_count() > 1 {
         plots = plots.into_iter().map(|plot| plot.captioned("From the first trial.")).collect();
@@ -442,6 +444,12 @@ fn method(study: &Topology, outcomes: &[NetworkOutcome]) -> Vec<String> {
             first.label,
         ));
     }
+    text.extend(study.cascade_rounds.map(|rounds| {
+        format!(
+            "Cascades are stopped after {}; one that is unfinished by then would take out more.",
+            counted(rounds, "round")
+        )
+    }));
     text.extend(
         outcomes.iter().flat_map(|of| of.notes.iter().map(|note| format!("{}: {note}", of.label))),
     );

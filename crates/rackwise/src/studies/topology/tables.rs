@@ -32,11 +32,10 @@ pub(super) fn by_name(
 
 /// Starts a table with the columns that tell networks and shares apart, where there are several.
 fn keyed<'a, T>(study: &Topology, rows: &'a [Row<'a, T>]) -> TableBuilder<'a, Row<'a, T>> {
-    Table::of(rows).column_if(study.network.len() > 1, "network", |row| row.0).column_if(
-        !study.failed.is_empty(),
-        "failed_share",
-        |row| row.1.fraction())
-.keys_so_far()
+    Table::of(rows)
+        .column_if(study.network.len() > 1, "network", |row| row.0)
+        .column_if(!study.failed.is_empty(), "failed_share", |row| row.1.fraction())
+        .keys_so_far()
 }
 
 /// The figures that this study gives, with their columns' names.
@@ -63,6 +62,11 @@ fn figures(
         (study.pairs.is_some(), Figure::SampledPairs, "sampled_pairs"),
         (cascading, Figure::OverloadedShare, "overloaded_share"),
         (cascading, Figure::CascadeRounds, "cascade_rounds"),
+        (
+            study.cascade_rounds.is_some(),
+            Figure::UnfinishedCascadesShare,
+            "unfinished_cascades_share",
+        ),
         (cascading, Figure::LostAfterCascadeShare, "lost_after_cascade_share"),
     ];
     all.into_iter().filter(|(wanted, ..)| *wanted).map(|(_, figure, name)| (figure, name))

@@ -1,0 +1,8 @@
+//! The `rackwise` command, as its users run it.
+
+mod folder;
+mod manual;
+mod output;
+mod scenarios;
+mod topology;
+mod workspace;

@@ -1,0 +1,78 @@
+//! Times rackwise beside its peers in one run.
+
+mod process;
+mod topology;
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use rackwise::table::words::rounded;
+use rackwise::table::{Format, Table};
+use xshell::{Shell, cmd};
+
+/// Time rackwise beside its peers, and print the ratios. Run it on an otherwise idle machine
+#[derive(clap::Args)]
+pub(crate) struct Bench {
+    /// Only this area
+    area: Option<Area>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Area {
+    Topology,
+}
+
+/// What every area's benchmark works with.
+struct Workshop {
+    shell: Shell,
+    /// The release build of the command.
+    rackwise: PathBuf,
+    /// For inputs and for peers that have to be installed.
+    folder: PathBuf,
+}
+
+/// One line of results. Each benchmark also checks that both sides give the same answer.
+struct Comparison {
+    task: &'static str,
+    input: String,
+    peer: &'static str,
+    peer_s: f64,
+    rackwise_s: f64,
+    /// The ratio that the project aims for.
+    target: f64,
+}
+
+impl Bench {
+    pub(crate) fn run(self) -> Result<()> {
+        let shell = Shell::new()?;
+        shell.change_dir(crate::root());
+        let cargo = env!("CARGO");
+        cmd!(shell, "{cargo} build --release --quiet --package rackwise").quiet().run()?;
+        // This program is a release build too, so the command lies beside it.
+        let rackwise = std::env::current_exe()?
+            .with_file_name(format!("rackwise{}", std::env::consts::EXE_SUFFIX));
+        let workshop = Workshop { folder: shell.create_dir("target/bench")?, rackwise, shell };
+        for area in self.area.as_ref().map_or(Area::value_variants(), std::slice::from_ref) {
+            match area {
+                Area::Topology => topology::run(&workshop)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn print_comparisons(rows: &[Comparison]) -> Result<()> {
+    let short = |value: f64| rounded(value, 3);
+    let table = Table::of(rows)
+        .column("task", |row| row.task)
+        .column("input", |row| row.input.as_str())
+        .column("peer", |row| row.peer)
+        .column("peer_s", |row| short(row.peer_s))
+        .column("rackwise_s", |row| short(row.rackwise_s))
+        .column("ratio", |row| short(row.peer_s / row.rackwise_s))
+        .column("target", |row| row.target)
+        .column("met", |row| row.peer_s / row.rackwise_s >= row.target);
+    Ok(table.finish().write(Format::Text, &mut io::stdout())?)
+}
