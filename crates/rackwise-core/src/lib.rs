@@ -1,5 +1,5 @@
 //! What the rackwise crates share: quantities with units, seeded random streams, statistics,
-//! errors that point into a text, and a way to report progress.
+//! a reader of tables, errors that point into a text, and a way to report progress.
 //!
 //! ```
 //! use rackwise_core::{Bandwidth, Share, stats::Estimate};
@@ -16,6 +16,7 @@
 mod parse;
 mod progress;
 mod random;
+pub mod sheet;
 pub mod stats;
 mod units;
 

@@ -132,6 +132,13 @@ fn split_number(text: &str) -> Result<(f64, &str), &'static str> {
     Ok((number.map_err(|_| "it does not start with a number")?, unit.trim_start()))
 }
 
+/// Whether a word is the unit of some quantity, even an unclear one.
+pub(crate) fn is_unit(word: &str) -> bool {
+    [in_bytes_per_second, in_seconds, as_fraction]
+        .iter()
+        .any(|convert| convert(1.0, word) != Err(UNKNOWN_UNIT))
+}
+
 fn in_bytes_per_second(number: f64, unit: &str) -> Result<f64, &'static str> {
     const BITS_OR_BYTES: &str = "its unit could mean bits or bytes";
     if unit.is_empty() {

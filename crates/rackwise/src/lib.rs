@@ -16,6 +16,7 @@ pub use error::Error;
 pub use network::NetworkSource;
 pub use output::OutputFolder;
 pub use rackwise_core as core;
+pub use rackwise_election as election;
 pub use rackwise_topology as topology;
 pub use scenario::{EXAMPLES, FORMAT_VERSION, Scenario};
 pub use study::{Context, Findings, Observer, Study, TableInfo};

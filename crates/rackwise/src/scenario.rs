@@ -17,6 +17,7 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("topology", include_str!("../scenarios/topology.toml")),
     ("sweep", include_str!("../scenarios/sweep.toml")),
     ("cascade", include_str!("../scenarios/cascade.toml")),
+    ("election", include_str!("../scenarios/election.toml")),
 ];
 
 /// Everything that decides a run's results.

@@ -140,3 +140,33 @@ pub(crate) fn tables_help(tables: &[TableInfo]) -> String {
     let rows = tables.iter().map(|table| format!("\n  {:<11}{}", table.name, table.about));
     format!("Tables:{}", rows.collect::<String>())
 }
+
+/// Refuses a setting that would silently have no effect. Each entry has its key, whether it is
+/// given, whether it applies, and what else would have to be set.
+pub(crate) fn check_relevance(settings: &[(&'static str, bool, bool, &str)]) -> Result<(), Error> {
+    match settings.iter().find(|(_, given, applies, _)| *given && !applies) {
+        Some((key, .., needs)) => Err(Error::setting(
+            key,
+            format!("`{key}` has no effect here"),
+            format!("leave it out, or set {needs}"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a bad value. Each entry has its key, whether it is valid, and what would be.
+pub(crate) fn check_ranges(settings: &[(&'static str, bool, &str)]) -> Result<(), Error> {
+    match settings.iter().find(|(_, valid, _)| !valid) {
+        Some((key, _, range)) => Err(Error::setting(
+            key,
+            format!("`{key}` is missing or out of range"),
+            format!("give {range}"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// A choice as flags, scenarios and tables spell it.
+pub(crate) fn name_of(choice: &impl clap::ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}

@@ -1,5 +1,6 @@
 //! Times rackwise beside its peers in one run.
 
+mod election;
 mod process;
 mod topology;
 
@@ -22,6 +23,7 @@ pub(crate) struct Bench {
 #[derive(Clone, Copy, ValueEnum)]
 enum Area {
     Topology,
+    Election,
 }
 
 /// What every area's benchmark works with.
@@ -57,6 +59,7 @@ impl Bench {
         for area in self.area.as_ref().map_or(Area::value_variants(), std::slice::from_ref) {
             match area {
                 Area::Topology => topology::run(&workshop)?,
+                Area::Election => election::run(&workshop)?,
             }
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Runs the papers' experiments, and judges each of their claims.
 
 mod claim;
+mod election;
 mod topology;
 
 use std::fs;
@@ -30,6 +31,7 @@ pub(crate) struct Reproduce {
 #[derive(Clone, Copy, ValueEnum)]
 enum Paper {
     Topology,
+    Election,
 }
 
 /// One paper's part of the report.
@@ -62,6 +64,7 @@ impl Reproduce {
             let lab = Lab { paper: &name, full: self.full, out: &out, terminal: &terminal };
             let chapter = match paper {
                 Paper::Topology => topology::reproduce(&lab)?,
+                Paper::Election => election::reproduce(&lab)?,
             };
             chapters.push((name, chapter));
         }
@@ -140,13 +143,13 @@ fn save(table: &Table, path: &Path) -> Result<()> {
 }
 
 impl Lab<'_> {
-    /// Runs `papers/PAPER/NAME.toml`, and saves its summary. Under `--full`, `deepen` first
+    /// Runs `papers/PAPER/NAME.toml` for its table, and saves its summary. Under `--full`, `deepen` first
     /// changes its settings.
     fn run<S: Study + TryFrom<AnyStudy>>(
         &self,
         name: &str,
         deepen: impl FnOnce(&mut S),
-    ) -> Result<(S, S::Outcome)> {
+    ) -> Result<S::Outcome> {
         let started = Instant::now();
         let scenario = Scenario::read(&scenario_folder(self.paper).join(format!("{name}.toml")))?;
         let Ok(mut study) = S::try_from(scenario.study) else {
@@ -156,7 +159,8 @@ impl Lab<'_> {
             deepen(&mut study);
         }
         let observer = &Quiet(self.terminal);
-        let context = Context { observer, ..Context::new(scenario.seed) }.with_tables(&["summary"]);
+        let context = Context { observer, ..Context::new(scenario.seed) }
+            .with_tables(&["summary", scenario.table.as_deref().unwrap_or("summary")]);
         let outcome = study.run(&context)?;
         save(
             &study.table(&outcome, "summary")?,
@@ -167,7 +171,7 @@ impl Lab<'_> {
             self.paper,
             started.elapsed().as_secs_f64()
         ));
-        Ok((study, outcome))
+        Ok(outcome)
     }
 }
 

@@ -31,6 +31,7 @@ fn every_way_of_saving_a_list_reads_the_same() {
         "a, b, 2.5 Gbit/s, 2 us\nb, c",
         "a;b;2,5 Gbit/s;2 µs\nb;c;;\n",
         "\"a\",\"b\",\"2,5 Gbit/s\",\"2us\"\n\"b\",\"c\"\n",
+        "from,to,bw,delay\na,b,2.5Gbps,2us\nfrom,to,bw,delay\nb,c\n",
         "source target bandwidth latency\na b 2.5Gbps 2us\nb c\n",
         "Rack 4 cabling,,,\n\nLatency (us),To,Note,From,Bandwidth [Gbit/s]\n2,b,\"new, blue\",a,2.5\n,c,,b,\n",
         "\tSRC\tDST\tSpeed\tDelay\n0\ta\tb\t2.5 Gb/s\t2us\n1\tb\tc\t\t\n",
@@ -59,7 +60,7 @@ fn what_is_left_out_is_said() {
 #[test]
 fn a_bad_line_is_named_with_its_cause() {
     for (text, line, cause) in [
-        ("a b\n\nc\n", 3, "does not name two nodes"),
+        ("a b\n\nc\n", 3, "has no target"),
         ("a b\nb c fast", 2, "`fast` is not a bandwidth"),
         ("a b 100G", 1, "bits or bytes"),
         ("a b 1 -2us", 1, "not a time"),
@@ -68,7 +69,9 @@ fn a_bad_line_is_named_with_its_cause() {
         ("a,b\nrack 1,c", 2, "white space"),
         ("rack 1,rack 2", 1, "reads one way"),
         ("rack 1\track 2", 1, "reads one way"),
-        ("a b\nc,d", 2, "does not name two nodes"),
+        ("a b\nc,d", 2, "has no target"),
+        ("from,to,note\na,b,\"two\nlines\",c", 2, "does not end"),
+        ("from,to,speed,bandwidth\na,b,1,2", 1, "the same thing"),
         ("# nothing\n", 1, "no link"),
         ("", 1, "no link"),
     ] {

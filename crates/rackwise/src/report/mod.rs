@@ -1,11 +1,13 @@
 //! A report as one HTML file that needs no network and runs no script.
 
 mod plot;
+mod sequence;
 mod svg;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::plot::{Axis, Plot, Series, Stroke};
+pub use self::sequence::{Arrow, SequenceChart};
 use crate::table::words::count;
 use crate::table::{Column, Table};
 
@@ -38,6 +40,8 @@ pub enum Block {
     Figures(Vec<(String, String)>),
     /// Plots, side by side where there is room.
     Plots(Vec<Plot>),
+    /// A message sequence chart.
+    Sequence(SequenceChart),
     /// A table.
     Table(Table),
     /// Something that few will read, folded away under a label.
@@ -133,6 +137,7 @@ fn render(block: &Block) -> Markup {
                 @for (value, label) in figures { div { strong { (value) } span { (label) } } }
             },
             Block::Plots(plots) => div.plots { @for plot in plots { (plot.to_figure()) } },
+            Block::Sequence(chart) => (chart.to_figure()),
             Block::Table(table) => (render_table(table)),
             Block::Details(label, blocks) => details {
                 summary { (label) }

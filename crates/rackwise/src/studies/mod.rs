@@ -1,11 +1,13 @@
 //! The studies, and the one list of them.
 
+pub mod election;
 pub mod topology;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::election::Election;
 pub use self::topology::Topology;
 use crate::study::{self, tables_help};
 use crate::{Context, Error, Findings, Study, TableInfo};
@@ -61,7 +63,6 @@ macro_rules! studies {
             type Error = AnyStudy;
 
             fn try_from(any: AnyStudy) -> Result<Self, AnyStudy> {
-                #[allow(unreachable_patterns, reason = "there may be only one kind of study")]
                 match any {
                     AnyStudy::$study(study) => Ok(study),
                     other => Err(other),
@@ -97,4 +98,5 @@ macro_rules! studies {
 
 studies! {
     topology: Topology,
+    election: Election,
 }

@@ -69,10 +69,11 @@ fn design(results: &Results) -> Vec<Claim> {
         .growth
         .iter()
         .filter(|of| of.label.contains("128x128") && !of.label.starts_with("small"));
-    let slides = distance(&results.decay[0]);
-    let best_regular = Claim::new("The iBT with bypasses of 8 and 32 is the best deterministic network.")
+    let (slides, bare) = (distance(&results.decay[0]), distance(&results.torus));
+    let best_regular = Claim::new("The iBT that is studied is the best of the deterministic networks.")
+        .check(slides < bare, format!("its mean distance of {} should be below the torus's {}", rounded(slides, 4), rounded(bare, 4)))
         .check_each(same_size.min_by(|a, b| distance(a).total_cmp(&distance(b))), |best| {
-            let evidence = format!("its mean distance of {} should be within 1% of the least among those tried, which is {} for {}", rounded(slides, 4), rounded(distance(best), 4), best.label);
+            let evidence = format!("with bypasses of 8 and 32 it should be within 1% of the least among those tried, which is {} for {}", rounded(distance(best), 4), best.label);
             (slides <= 1.01 * distance(best), evidence)
         })
         .assuming("the rivals are only the torus and five other iBTs of the same size; no other family was tried.");

@@ -43,8 +43,8 @@ pub(super) fn reproduce(lab: &Lab) -> Result<Chapter> {
             ["iBT", "small world, alpha 2", "small world, degree 6"],
         )?,
         other_rules: [limit_128, limit_256, greedy],
-        parameters: lab.run("parameters", |study: &mut Topology| study.pairs = None)?.1,
-        growth: lab.run("growth", |_: &mut Topology| {})?.1,
+        parameters: lab.run("parameters", |study: &mut Topology| study.pairs = None)?,
+        growth: lab.run("growth", |_: &mut Topology| {})?,
     };
     Ok(Chapter { source: SOURCE, claims: claims::all(&results), body: figures::all(&results) })
 }
@@ -56,7 +56,7 @@ fn labelled<const N: usize>(
     full_trials: usize,
     labels: [&str; N],
 ) -> Result<[NetworkOutcome; N]> {
-    let (_, mut outcomes) = lab.run(name, |study: &mut Topology| {
+    let mut outcomes = lab.run(name, |study: &mut Topology| {
         (study.trials, study.cascade_rounds) = (Some(full_trials), None)
     })?;
     outcomes

@@ -6,10 +6,10 @@
 //! ```
 
 use rackwise_core::ParseError;
+use rackwise_core::sheet::lines;
 
 use super::{CabledPort, Device, Dump, RERUN, Socket, hexadecimal, rate};
 use crate::Role;
-use crate::read::lines;
 
 /// Lines other than those of devices and ports hold identifiers, headings and warnings.
 pub(super) fn read(text: &str) -> Result<Dump<'_>, ParseError> {

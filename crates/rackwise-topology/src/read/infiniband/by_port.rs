@@ -7,10 +7,10 @@
 
 use foldhash::{HashMap, HashMapExt};
 use rackwise_core::ParseError;
+use rackwise_core::sheet::lines;
 
 use super::{CabledPort, Device, Dump, RERUN, Socket, hexadecimal, rate};
 use crate::Role;
-use crate::read::lines;
 
 /// Lines other than those of ports hold the scan's progress and warnings.
 pub(super) fn read(text: &str) -> Result<Dump<'_>, ParseError> {

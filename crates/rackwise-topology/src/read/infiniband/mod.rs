@@ -5,9 +5,10 @@ mod by_port;
 mod naming;
 
 use foldhash::{HashMap, HashMapExt};
+use rackwise_core::sheet::lines;
 use rackwise_core::{Bandwidth, ParseError};
 
-use super::{Reading, lines, locate};
+use super::{Reading, locate};
 use crate::{LinkSpec, NetworkBuilder, NodeId, Role};
 
 /// Reads the default layout of `ibnetdiscover`, or the one with a line for each port (`--ports`).

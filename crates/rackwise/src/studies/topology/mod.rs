@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use self::outcome::{Figure, Measured, NetworkOutcome, Snapshot};
 pub use self::plots::{decay_plot, load_distribution_plot};
 use crate::report::Block;
+use crate::study::{check_ranges, check_relevance, name_of};
 use crate::table::Table;
 use crate::{Context, Error, NetworkSource, Study, TableInfo};
 
@@ -174,7 +175,7 @@ impl Topology {
         let greedy = routed && self.routing != Some(RoutingRule::Shortest);
         let limited = self.routing == Some(RoutingRule::GreedyNoReturn);
         let random = failing && self.pick != Some(Picking::Busiest);
-        for (key, given, applies, needs) in [
+        check_relevance(&[
             (
                 "look-ahead",
                 self.look_ahead.is_some(),
@@ -193,17 +194,9 @@ impl Topology {
                 random,
                 "`failed` to a share such as 5%, picked at random",
             ),
-        ] {
-            if given && !applies {
-                return Err(Error::setting(
-                    key,
-                    format!("`{key}` has no effect here"),
-                    format!("leave it out, or set {needs}"),
-                ));
-            }
-        }
+        ])?;
         let all_trials = self.trial_count().saturating_mul(self.failed.len() * self.network.len());
-        for (key, valid, range) in [
+        check_ranges(&[
             ("network", !self.network.is_empty(), "a file, or a generator such as torus:8x8"),
             (
                 "look-ahead",
@@ -227,15 +220,7 @@ impl Topology {
                 self.cascade.is_none_or(|factor| factor > 0.0 && factor.is_finite()),
                 "a positive factor, such as 3",
             ),
-        ] {
-            if !valid {
-                return Err(Error::setting(
-                    key,
-                    format!("`{key}` is missing or out of range"),
-                    format!("give {range}"),
-                ));
-            }
-        }
+        ])?;
         if context.wants(&["loads"]) && !routed {
             return Err(Error::setting(
                 "table",
@@ -269,11 +254,7 @@ impl Topology {
     }
 
     /// What fails, as a plural noun.
-    fn parts_name(&self) -> &'static str {
-        match self.parts.unwrap_or_default() {
-            Parts::Nodes => "nodes",
-            Parts::Switches => "switches",
-            Parts::Links => "links",
-        }
+    fn parts_name(&self) -> String {
+        name_of(&self.parts.unwrap_or_default())
     }
 }

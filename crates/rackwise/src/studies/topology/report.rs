@@ -332,7 +332,7 @@ fn comparison(study: &Topology, outcomes: &[NetworkOutcome]) -> Vec<Block> {
         ];
         let wanted = figures.into_iter().filter(|(wanted, _)| *wanted);
         blocks.push(Block::Plots(
-            wanted.map(|(_, figure)| decay_plot(figure, study.parts_name(), outcomes)).collect(),
+            wanted.map(|(_, figure)| decay_plot(figure, &study.parts_name(), outcomes)).collect(),
         ));
     }
 

@@ -1,0 +1,155 @@
+//! One row of a table, read field by field.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use super::{Separator, Sheet};
+use crate::units::is_unit;
+use crate::{ParseError, UnitError};
+
+/// A row of a [`Sheet`]. A `field` is a place in the list that the sheet was opened with.
+#[derive(Debug)]
+pub struct Row<'s, 'a> {
+    sheet: &'s Sheet<'a>,
+    line: &'a str,
+    cells: Vec<&'a str>,
+    /// The cells up to the last required one, which are never a comment.
+    required: usize,
+}
+
+impl<'s, 'a> Row<'s, 'a> {
+    pub(super) fn new(sheet: &'s Sheet<'a>) -> Self {
+        let required = sheet.fields.iter().zip(&sheet.columns).filter(|(field, _)| field.required);
+        let required = required.filter_map(|(_, column)| Some(column.as_ref()?.place + 1)).max();
+        Self { sheet, line: "", cells: Vec::new(), required: required.unwrap_or(0) }
+    }
+
+    #[inline]
+    pub(super) fn fill(&mut self, line: &'a str) -> Result<(), ParseError> {
+        self.line = line;
+        if !self.sheet.separator.split(line, &mut self.cells) {
+            return Err(self.fault_in_line(
+                "a quoted cell does not end on its line",
+                "keep each row on one line",
+            ));
+        } else if self.sheet.separator == Separator::Blanks && self.cells.len() > self.required {
+            self.tidy_typed_cells();
+        }
+        match self.cells.get(self.sheet.width) {
+            Some(extra) => Err(ParseError::at(
+                self.sheet.text,
+                extra,
+                format!("`{extra}` is one cell too many"),
+                self.form(),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Joins each quantity with a unit that follows it after a blank, and drops a comment or
+    /// NetworkX's empty attributes from the end.
+    fn tidy_typed_cells(&mut self) {
+        let (sheet, line, cells) = (self.sheet, self.line, &mut self.cells);
+        let offset = |cell: &str| cell.as_ptr().addr() - line.as_ptr().addr();
+        let quantities =
+            sheet.fields.iter().zip(&sheet.columns).filter(|(field, _)| field.has_unit);
+        let holds_quantity = |place| {
+            quantities.clone().any(|(_, column)| column.as_ref().is_some_and(|c| c.place == place))
+        };
+        let mut place = 0;
+        while let Some(&[number, unit]) = cells.get(place..place + 2) {
+            if number.ends_with(|c: char| c.is_ascii_digit())
+                && holds_quantity(place)
+                && is_unit(unit)
+            {
+                cells[place] = &line[offset(number)..offset(unit) + unit.len()];
+                cells.remove(place + 1);
+            }
+            place += 1;
+        }
+        let end = cells
+            .iter()
+            .skip(self.required)
+            .position(|cell| cell.starts_with('#') || *cell == "{}");
+        cells.truncate(end.map_or(cells.len(), |end| end + self.required));
+    }
+
+    /// The whole row as it is written.
+    pub fn line(&self) -> &'a str {
+        self.line
+    }
+
+    /// A cell, unless it is empty or its column is missing.
+    #[inline]
+    pub fn optional_text(&self, field: usize) -> Option<&'a str> {
+        let column = self.sheet.columns.get(field)?.as_ref()?;
+        self.cells.get(column.place).copied().filter(|cell| !cell.is_empty())
+    }
+
+    /// A cell that must not be empty.
+    #[inline]
+    pub fn text(&self, field: usize) -> Result<&'a str, ParseError> {
+        self.optional_text(field).ok_or_else(|| self.missing(field))
+    }
+
+    /// A whole number of 0 or more. A spreadsheet's `3.0` is one too.
+    pub fn whole_number(&self, field: usize) -> Result<usize, ParseError> {
+        let cell = self.text(field)?;
+        let digits = cell
+            .split_once(['.', ','])
+            .filter(|(_, rest)| ["0", "00"].contains(rest))
+            .map_or(cell, |(whole, _)| whole);
+        digits.parse().map_err(|_| {
+            self.fault(field, format!("`{cell}` is not a whole number"), "write one of 0 or more")
+        })
+    }
+
+    /// A quantity, unless the cell is empty or `-`.
+    #[inline]
+    pub fn optional<T: FromStr<Err = UnitError>>(
+        &self,
+        field: usize,
+    ) -> Result<Option<T>, ParseError> {
+        let Some(cell) = self.optional_text(field).filter(|&cell| cell != "-") else {
+            return Ok(None);
+        };
+        let unit = self.sheet.columns[field].as_ref().map_or("", |column| &column.unit);
+        let is_bare = !unit.is_empty() && cell.ends_with(|c: char| c.is_ascii_digit());
+        let parsed: Result<T, UnitError> =
+            if is_bare { format!("{cell} {unit}").parse() } else { cell.parse() };
+        parsed.map(Some).map_err(|error| self.fault(field, error.cause, error.remedy))
+    }
+
+    /// An error at a cell, or at the row if the cell is empty.
+    pub fn fault(&self, field: usize, cause: impl Display, remedy: impl Display) -> ParseError {
+        ParseError::at(
+            self.sheet.text,
+            self.optional_text(field).unwrap_or(self.line),
+            cause,
+            remedy,
+        )
+    }
+
+    /// An error at the whole row.
+    pub fn fault_in_line(&self, cause: impl Display, remedy: impl Display) -> ParseError {
+        ParseError::at(self.sheet.text, self.line, cause, remedy)
+    }
+
+    fn missing(&self, field: usize) -> ParseError {
+        let name = self.sheet.fields.get(field).map_or("", |field| field.name());
+        self.fault_in_line(format!("this row has no {name}"), self.form())
+    }
+
+    fn form(&self) -> String {
+        if let Some(header) = self.sheet.header {
+            return format!("give each row the columns of the header, `{}`", header.trim());
+        }
+        let names = self.sheet.fields.iter().map(|field| {
+            if field.required { field.name().to_owned() } else { format!("[{}]", field.name()) }
+        });
+        format!(
+            "write each row as `{}`, with the same separator throughout",
+            names.collect::<Vec<_>>().join(" ")
+        )
+    }
+}

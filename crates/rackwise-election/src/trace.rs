@@ -1,0 +1,141 @@
+//! The record of a run, and running it again.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use foldhash::HashMap;
+use rackwise_core::ParseError;
+use rackwise_core::sheet::{Field, Sheet};
+
+use crate::{Action, Adversary, Election, Envelope, Error, Message, Outcome, Protocol, simulate};
+
+/// One thing that happened in a run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Event {
+    /// What happened.
+    pub event: EventKind,
+    /// The message's sender, or the node that wakes or decides.
+    pub from: usize,
+    /// The message's receiver, or the node that is taken for the leader.
+    pub to: Option<usize>,
+    /// The kind of message, or nothing.
+    pub kind: &'static str,
+    /// The whole message, or nothing.
+    pub content: String,
+}
+
+/// What can happen in a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EventKind {
+    /// A node wakes by itself.
+    Wake,
+    /// A message is sent.
+    Send,
+    /// A message arrives.
+    Deliver,
+    /// A message is lost.
+    Drop,
+    /// A node learns who leads.
+    Decide,
+}
+
+impl EventKind {
+    const ALL: [Self; 5] = [Self::Wake, Self::Send, Self::Deliver, Self::Drop, Self::Decide];
+
+    /// `wake`, `send`, `deliver`, `drop` or `decide`.
+    pub fn name(self) -> &'static str {
+        ["wake", "send", "deliver", "drop", "decide"][self as usize]
+    }
+}
+
+impl Event {
+    pub(crate) fn at(event: EventKind, from: usize, to: Option<usize>) -> Self {
+        Self { event, from, to, kind: "", content: String::new() }
+    }
+
+    pub(crate) fn of<M: Message>(event: EventKind, envelope: &Envelope<M>) -> Self {
+        let kind = M::KINDS.get(envelope.message.kind()).copied().unwrap_or_default();
+        let content = format!("{:?}", envelope.message);
+        Self { kind, content, ..Self::at(event, envelope.from(), Some(envelope.to())) }
+    }
+}
+
+/// Reads a trace from a table with the columns `event`, `from`, `to` and `content`.
+pub fn read_trace(text: &str) -> Result<Vec<Event>, ParseError> {
+    const FIELDS: [Field; 4] = [
+        Field::required(&["event"]),
+        Field::required(&["from"]),
+        Field::required(&["to"]),
+        Field::required(&["content"]),
+    ];
+    let mut events = Vec::new();
+    Sheet::new(text, &FIELDS)?.each_row(|row| {
+        let name = row.text(0)?;
+        let Some(event) =
+            EventKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
+        else {
+            return Err(row.fault(
+                0,
+                format!("`{name}` is no event"),
+                "use wake, send, deliver, drop or decide",
+            ));
+        };
+        let to = row.optional_text(2).map(|_| row.whole_number(2)).transpose()?;
+        let content = row.optional_text(3).unwrap_or_default().to_owned();
+        events.push(Event { content, ..Event::at(event, row.whole_number(1)?, to) });
+        Ok(())
+    })?;
+    Ok(events)
+}
+
+/// Runs protocol `P` with the wake-ups, deliveries and losses of a trace, and records it afresh.
+/// Messages that are still in flight at the trace's end are delivered, oldest first.
+pub fn replay<P: Protocol>(election: &Election, events: &[Event]) -> Result<Outcome, Error> {
+    let mut script = Script {
+        events,
+        next: 0,
+        stuck: false,
+        posted: 0,
+        in_flight: BTreeMap::new(),
+        by_content: HashMap::default(),
+    };
+    let outcome = simulate::<P>(election, &mut script, true);
+    if script.stuck { Err(Error::NotInFlight { event: script.next }) } else { outcome }
+}
+
+struct Script<'a, M> {
+    events: &'a [Event],
+    next: usize,
+    stuck: bool,
+    posted: usize,
+    in_flight: BTreeMap<usize, Envelope<M>>,
+    by_content: HashMap<(usize, Option<usize>, String), VecDeque<usize>>,
+}
+
+impl<M: Message> Adversary<M> for Script<'_, M> {
+    fn post(&mut self, envelope: Envelope<M>) {
+        let Event { from, to, content, .. } = Event::of(EventKind::Send, &envelope);
+        self.by_content
+            .entry((from, to, content.to_lowercase()))
+            .or_default()
+            .push_back(self.posted);
+        self.in_flight.insert(self.posted, envelope);
+        self.posted += 1;
+    }
+
+    fn next(&mut self) -> Option<Action<M>> {
+        while let Some(Event { event, from, to, content, .. }) = self.events.get(self.next) {
+            self.next += 1;
+            let action = match event {
+                EventKind::Wake => return Some(Action::Wake(*from)),
+                EventKind::Send | EventKind::Decide => continue,
+                EventKind::Deliver => Action::Deliver,
+                EventKind::Drop => Action::Drop,
+            };
+            let alike = self.by_content.get_mut(&(*from, *to, content.to_lowercase()));
+            let envelope = alike.and_then(|alike| self.in_flight.remove(&alike.pop_front()?));
+            self.stuck = envelope.is_none();
+            return envelope.map(action);
+        }
+        self.in_flight.pop_first().map(|(_, envelope)| Action::Deliver(envelope))
+    }
+}
