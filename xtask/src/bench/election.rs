@@ -10,10 +10,9 @@ use super::{Comparison, Workshop, print_comparisons};
 const SIMULATIONS: [(&str, &str); 2] = [("33", "4000"), ("129", "200")];
 
 pub(super) fn run(workshop: &Workshop) -> Result<()> {
-    let cargo = env!("CARGO");
     cmd!(
         workshop.shell,
-        "{cargo} build --release --quiet --package xtask --features peers --bin election-peers"
+        "cargo build --release --quiet --package xtask --features peers --bin election-peers"
     )
     .quiet()
     .run()?;

@@ -50,8 +50,8 @@ impl Bench {
     pub(crate) fn run(self) -> Result<()> {
         let shell = Shell::new()?;
         shell.change_dir(crate::root());
-        let cargo = env!("CARGO");
-        cmd!(shell, "{cargo} build --release --quiet --package rackwise").quiet().run()?;
+
+        cmd!(shell, "cargo build --release --quiet --package rackwise").quiet().run()?;
         // This program is a release build too, so the command lies beside it.
         let rackwise = std::env::current_exe()?
             .with_file_name(format!("rackwise{}", std::env::consts::EXE_SUFFIX));

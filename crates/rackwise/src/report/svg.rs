@@ -85,7 +85,15 @@ fn lines(x: &Axis, y: &Axis, all: &[Series]) -> Option<(Vec<Layer>, Layout)> {
         }
     }
     bands.extend(layers);
-    let mut layout = Layout::new(range(x, &xs)?, range(y, &ys)?).with_ticks(6);
+    let (across, up) = (range(x, &xs)?, range(y, &ys)?);
+    let mut layout = Layout::new(across, up).with_ticks(6);
+    // Left alone, a logarithmic axis grows to whole powers of ten, and is often half empty.
+    if x.log {
+        layout = layout.with_x_axis_min(across.0 / 1.2).with_x_axis_max(across.1 * 1.2);
+    }
+    if y.log {
+        layout = layout.with_y_axis_min(up.0 / 1.2).with_y_axis_max(up.1 * 1.2);
+    }
     (layout.log_x, layout.log_y) = (x.log, y.log);
     Some((bands, with_y_axis(layout, y).with_x_label(&x.label).with_x_tick_format(ticks(x))))
 }
