@@ -6,6 +6,7 @@
 
 mod search;
 mod space;
+mod tables;
 
 use rackwise_core::{Progress, Seed, Silent};
 

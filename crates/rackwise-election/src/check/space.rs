@@ -4,14 +4,14 @@
 //! situations, so each gets a number, and the protocol runs only once for each move out of each. A
 //! state of the whole network is one such number for each node, packed into 128 bits.
 
-use std::hash::Hash;
 use std::ops::Range;
-use std::rc::Rc;
 
-use foldhash::HashMap;
-
+use super::tables::{Numbering, PairMap};
 use crate::referee::{Belief, Member, unfinished, unsafe_leaders};
-use crate::{Election, Envelope, Error, Event, EventKind, Message, Outbox, Protocol, Violation};
+use crate::{
+    Election, Envelope, Error, Event, EventKind, MAX_CHECKED_NODES, Message, Outbox, Protocol,
+    Violation,
+};
 
 /// A state of the whole network. Two halves need less alignment than one `u128`.
 pub(super) type State = [u64; 2];
@@ -21,6 +21,8 @@ pub(super) type MoveId = u32;
 
 /// Situations take far more memory than states, and a search with more than this has no hope.
 const MAX_SITUATIONS: usize = 1 << 21;
+
+const SUSPECT: u64 = 1 << MAX_CHECKED_NODES;
 
 pub(super) struct Space<'a, P: Protocol> {
     pub(super) election: &'a Election,
@@ -34,7 +36,7 @@ pub(super) struct Space<'a, P: Protocol> {
     /// The receivers and letters of all moves.
     sends: Vec<(usize, u32)>,
     /// The situation that a letter makes of a situation.
-    with_letter: HashMap<(u32, u32), u32>,
+    with_letter: PairMap,
     /// For each node, a bit for each of its links.
     links_at: Vec<u64>,
 }
@@ -42,6 +44,8 @@ pub(super) struct Space<'a, P: Protocol> {
 struct Facts {
     awake: bool,
     belief: Belief,
+    /// The bit of the node that is taken for the leader, or `SUSPECT` if that alone is unsafe.
+    named: u64,
     /// A bit for each link with a letter on its way here.
     links: u64,
     moves: Option<Range<u32>>,
@@ -68,7 +72,7 @@ impl<'a, P: Protocol> Space<'a, P> {
             facts: Vec::new(),
             moves: Vec::new(),
             sends: Vec::new(),
-            with_letter: HashMap::default(),
+            with_letter: PairMap::default(),
             links_at: (0..nodes)
                 .map(|a| (0..nodes).fold(0, |links, b| links | link_bit(a, b)))
                 .collect(),
@@ -88,7 +92,7 @@ impl<'a, P: Protocol> Space<'a, P> {
         )
     }
 
-    /// Whether situations have outgrown their numbers, which makes later states meaningless.
+    /// Whether situations have outgrown their numbers, which makes the last successors meaningless.
     pub(super) fn is_full(&self) -> bool {
         self.facts.len() > MAX_SITUATIONS.min(1 << self.bits)
     }
@@ -114,10 +118,8 @@ impl<'a, P: Protocol> Space<'a, P> {
                     let before = self.situation_of(next, to);
                     next ^=
                         u128::from(before ^ self.add_letter(before, letter)) << (to * self.bits);
-                    if self.is_full() {
-                        return Ok(());
-                    }
                 }
+
                 visit(id, pack(next));
             }
         }
@@ -135,15 +137,18 @@ impl<'a, P: Protocol> Space<'a, P> {
     #[inline]
     pub(super) fn violation(&self, state: State) -> Option<Violation> {
         let facts = self.facts_of(state);
-        let named = facts.clone().flat_map(|facts| facts.belief).flatten();
-        unsafe_leaders::<P>(self.election, named).or_else(|| {
-            let links = facts.clone().fold(0, |links, facts| links | facts.links);
-            let could_be_faulty =
-                |at: &u64| (links & at).count_ones() as usize <= self.election.faults();
-            let may_end =
-                self.links_at.iter().all(could_be_faulty) && facts.clone().any(|facts| facts.awake);
-            may_end.then(|| unfinished::<P>(self.election, facts.map(|facts| facts.belief)))?
-        })
+        let (links, awake, named) =
+            facts.clone().fold((0, false, 0u64), |(links, awake, named), facts| {
+                (links | facts.links, awake | facts.awake, named | facts.named)
+            });
+        let beliefs = facts.map(|facts| facts.belief);
+        if named.count_ones() > 1 || named & SUSPECT != 0 {
+            return unsafe_leaders::<P>(self.election, beliefs.flatten().flatten());
+        }
+        let could_be_faulty =
+            |at: &u64| (links & at).count_ones() as usize <= self.election.faults();
+        (awake && self.links_at.iter().all(could_be_faulty))
+            .then(|| unfinished::<P>(self.election, beliefs))?
     }
 
     pub(super) fn event(&self, id: MoveId) -> Event {
@@ -182,20 +187,39 @@ impl<'a, P: Protocol> Space<'a, P> {
         let links = senders.fold(0, |links, from| links | link_bit(from, node));
         let number = self.situations.number((node, member, letters));
         if number as usize == self.facts.len() {
-            self.facts.push(Facts { awake: state.awake, belief: state.belief, links, moves: None });
+            let named = match unsafe_leaders::<P>(self.election, state.belief.into_iter().flatten())
+            {
+                Some(_) => SUSPECT,
+                None => self
+                    .election
+                    .ids()
+                    .iter()
+                    .position(|&id| Some(id) == state.belief[0])
+                    .map_or(0, |leader| 1 << leader),
+            };
+            self.facts.push(Facts {
+                awake: state.awake,
+                belief: state.belief,
+                named,
+                links,
+                moves: None,
+            });
         }
         number
     }
 
     #[inline]
     fn add_letter(&mut self, situation: u32, letter: u32) -> u32 {
-        if let Some(&known) = self.with_letter.get(&(situation, letter)) {
-            return known;
-        }
+        let known = self.with_letter.get(situation, letter);
+        known.unwrap_or_else(|| self.work_out_letter(situation, letter))
+    }
+
+    #[cold]
+    fn work_out_letter(&mut self, situation: u32, letter: u32) -> u32 {
         let (node, member, mut letters) = self.situations.get(situation).clone();
         letters.insert(letters.partition_point(|&other| other < letter), letter);
         let after = self.situation(node, member, letters);
-        self.with_letter.insert((situation, letter), after);
+        self.with_letter.insert(situation, letter, after);
         after
     }
 
@@ -252,31 +276,4 @@ fn pack(state: u128) -> State {
 #[inline]
 fn unpack([low, high]: State) -> u128 {
     u128::from(high) << 64 | u128::from(low)
-}
-
-/// Gives equal values the same number, counting from 0.
-struct Numbering<T> {
-    values: Vec<Rc<T>>,
-    numbers: HashMap<Rc<T>, u32>,
-}
-
-impl<T> Default for Numbering<T> {
-    fn default() -> Self {
-        Self { values: Vec::new(), numbers: HashMap::default() }
-    }
-}
-
-impl<T: Eq + Hash> Numbering<T> {
-    fn number(&mut self, value: T) -> u32 {
-        self.numbers.get(&value).copied().unwrap_or_else(|| {
-            let (number, value) = (self.values.len() as u32, Rc::new(value));
-            self.values.push(Rc::clone(&value));
-            self.numbers.insert(value, number);
-            number
-        })
-    }
-
-    fn get(&self, number: u32) -> &T {
-        &self.values[number as usize]
-    }
 }

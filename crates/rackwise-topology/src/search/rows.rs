@@ -24,7 +24,7 @@ impl Rows {
         for vertex in 0..count as u32 {
             let start = entries.len();
             starts.push(start as u32);
-            row(vertex).for_each(|entry| entries.push(entry));
+            entries.extend(row(vertex));
             entries.resize(entries.len().max(start + width), count as u32);
         }
         starts.push(entries.len() as u32);

@@ -56,18 +56,22 @@ impl<'a> Skeleton<'a> {
         };
         // Vertices past the last real one have no neighbours, and fill up the last block.
         let count = skeleton.weights.len();
-        let real =
-            |vertex: u32| (skeleton.nodes.len() > vertex as usize).then_some(vertex).into_iter();
-        let outward = Rows::new(count, |vertex| {
-            let ports = real(vertex).flat_map(|vertex| skeleton.outward_ports(vertex));
-            ports.map(|port| skeleton.vertex(port.neighbor))
-        });
-        let inward = network.is_switched().then(|| {
-            Rows::new(count, |vertex| {
-                let neighbors = real(vertex).flat_map(|vertex| skeleton.neighbors(vertex));
-                neighbors.filter(|&next| network.relays(skeleton.node(next)))
-            })
-        });
+        let (real, vertex_of) =
+            (skeleton.vertex_count() as u32, |port: &Port| skeleton.vertex(port.neighbor));
+        let ports =
+            |vertex: u32| if vertex < real { network.ports(skeleton.node(vertex)) } else { &[] };
+        let (outward, inward) = if network.is_switched() {
+            let onward = |vertex| {
+                (vertex < real).then(|| skeleton.outward_ports(vertex)).into_iter().flatten()
+            };
+            let relays = |vertex| ports(vertex).iter().filter(|port| network.relays(port.neighbor));
+            (
+                Rows::new(count, |v| onward(v).map(vertex_of)),
+                Some(Rows::new(count, |v| relays(v).map(vertex_of))),
+            )
+        } else {
+            (Rows::new(count, |vertex| ports(vertex).iter().map(vertex_of)), None)
+        };
         (skeleton.outward, skeleton.inward) = (outward, inward);
         skeleton
     }

@@ -113,8 +113,21 @@ impl<'a, const BLOCK: u32> Wave<'a, BLOCK> {
     fn restart_front(&mut self, sources: &[u32]) {
         let (seen, order) = (&mut self.seen[..], &mut self.order[..]);
         reset(&mut seen[..self.skeleton.vertex_count()], &order[..self.front_end], false);
-        let neighbors = sources.iter().flat_map(|&source| self.skeleton.neighbors(source));
-        let end = neighbors.fold(0, |end, next| reach(seen, order, end, next));
+        let mut end = 0;
+        for &source in sources {
+            // A relay's row has all its neighbours, and is quicker to get at than its ports.
+            if self.skeleton.network.relays(self.skeleton.node(source)) {
+                self.skeleton
+                    .outward
+                    .padded(source)
+                    .iter()
+                    .for_each(|&next| end = reach(seen, order, end, next));
+            } else {
+                self.skeleton
+                    .neighbors(source)
+                    .for_each(|next| end = reach(seen, order, end, next));
+            }
+        }
         (self.front_start, self.front_end) = (0, end);
     }
 

@@ -33,6 +33,8 @@ fn reference_networks_have_their_known_distances() {
         // Each host has 7 others at 2 hops, 56 at 4 and 960 at 6.
         ("fat-tree:16", 6, 5998.0 / 1023.0),
         ("star:100000", 2, 2.0),
+        // Large enough for narrow batches. Each side of 256 adds 64 on average, over all pairs.
+        ("torus:256x256", 256, 128.0 * 65536.0 / 65535.0),
     ] {
         let found = distances(&generated(text), &Silent);
         assert_eq!(found.diameter(), Some(diameter), "{text}");

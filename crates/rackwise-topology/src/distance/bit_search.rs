@@ -1,121 +1,29 @@
-//! Exact distances between all hosts.
-
-use std::collections::VecDeque;
+//! Breadth-first search from a batch of sources at once, with one bit for each at every vertex.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u64x8};
 use fearless_simd_macros::simd;
-use rackwise_core::{Progress, Task};
-use rayon::prelude::*;
 
 use crate::search::{LARGEST_BLOCK, Skeleton, Wave, by_parity, fold};
-use crate::{Network, NodeId};
 
-/// Counts the ordered pairs of distinct hosts at each distance, in links.
-///
-/// Breadth-first search runs from 512 nearby sources at once, one bit each. For n nodes and m
-/// links, that takes about `n * m / 50` vector operations and `128 * n` bytes for each thread.
-/// Hosts that hang on the same switches count as one node, and an intact torus or iBT needs only
-/// one source for each class of nodes that its symmetry tells apart.
-///
-/// ```
-/// use rackwise_topology::{Silent, distances, generate};
-///
-/// let found = distances(&generate::fat_tree(4)?, &Silent);
-/// assert_eq!(found.histogram(), [0, 0, 16, 0, 32, 0, 192]);
-/// assert_eq!(found.diameter(), Some(6));
-/// # Ok::<(), rackwise_topology::Error>(())
-/// ```
-pub fn distances(network: &Network, progress: &dyn Progress) -> Distances {
-    let skeleton = Skeleton::new(network);
-    let (batches, copies) = match network.orbits() {
-        Some((lattice, orbits)) => {
-            let sources = orbits.representatives(lattice).map(|cell| skeleton.vertex(NodeId(cell)));
-            (sources.map(|source| vec![source]).collect(), lattice.cell_count() / orbits.count)
-        }
-        None => (skeleton.batches(LANES, |vertex| skeleton.weights[vertex as usize]), 1),
-    };
-    let task = Task::new(progress, batches.len());
-
-    // Each thread takes every nth batch, so that it sets up its buffers only once.
-    let threads = rayon::current_num_threads().min(batches.len());
-    let search = |first: usize| {
-        let mine = batches.iter().skip(first).step_by(threads).inspect(|_| task.finish_step());
-        dispatch!(Level::new(), simd => count_pairs(simd, &skeleton, mine))
-    };
-    let mut histogram = Vec::new();
-    for counts in (0..threads).into_par_iter().map(search).collect::<Vec<_>>() {
-        histogram.resize(histogram.len().max(counts.len()), 0);
-        histogram.iter_mut().zip(counts).for_each(|(sum, n)| *sum += n * u64::from(copies));
-    }
-    histogram.truncate(histogram.iter().rposition(|&pairs| pairs > 0).map_or(0, |last| last + 1));
-
-    let hosts = network.host_count() as u64;
-    Distances { histogram, pairs: hosts * hosts.saturating_sub(1) }
+/// A vector with a bit for each source.
+pub(super) trait Bits<S: Simd>:
+    SimdInt<S, Element = u64, ByteVector: SimdIntWiden<S, Widened: SimdInt<S, Element = u16>>>
+{
 }
 
-/// How far apart the hosts of a network are, over ordered pairs of distinct hosts.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Distances {
-    histogram: Vec<u64>,
-    pairs: u64,
-}
-
-impl Distances {
-    /// The number of pairs at each distance, from 0 to the diameter.
-    pub fn histogram(&self) -> &[u64] {
-        &self.histogram
-    }
-
-    /// The greatest distance of a connected pair. `None` if no pair is connected.
-    pub fn diameter(&self) -> Option<usize> {
-        self.histogram.len().checked_sub(1)
-    }
-
-    /// The mean distance of the connected pairs. `None` if there are none.
-    pub fn mean(&self) -> Option<f64> {
-        let total: u128 = (0..).zip(&self.histogram).map(|(d, &n)| d * u128::from(n)).sum();
-        self.diameter().map(|_| total as f64 / self.connected_pairs() as f64)
-    }
-
-    /// The number of pairs with a path between them.
-    pub fn connected_pairs(&self) -> u64 {
-        self.histogram.iter().sum()
-    }
-
-    /// The number of pairs with no path between them.
-    pub fn unreachable_pairs(&self) -> u64 {
-        self.pairs - self.connected_pairs()
-    }
-}
-
-/// The distance in links from each node to `target`, or `None` where there is no path.
-pub fn hops_to(network: &Network, target: NodeId) -> Vec<Option<u32>> {
-    let mut hops = vec![None; network.node_count()];
-    hops[target.index()] = Some(0);
-    let mut queue = VecDeque::from([(target, 0)]);
-    while let Some((node, distance)) = queue.pop_front() {
-        for next in network.neighbors(node) {
-            if hops[next.index()].is_none() {
-                hops[next.index()] = Some(distance + 1);
-                queue.extend(network.relays(next).then_some((next, distance + 1)));
-            }
-        }
-    }
-    hops
-}
+impl<S: Simd> Bits<S> for fearless_simd::u64x4<S> {}
+impl<S: Simd> Bits<S> for fearless_simd::u64x8<S> {}
 
 const BLOCK: u32 = LARGEST_BLOCK;
-const LANES: usize = 512;
 
 /// The number of pairs at each distance whose first host is at a source of one of the `batches`.
 #[simd]
-fn count_pairs<'a, S: Simd>(
+pub(super) fn count_pairs<'a, S: Simd, B: Bits<S>>(
     simd: S,
     skeleton: &Skeleton,
     batches: impl Iterator<Item = &'a Vec<u32>>,
 ) -> Vec<u64> {
-    let nobody = u64x8::splat(simd, 0);
+    let nobody = B::splat(simd, 0);
     let mut search = BitSearch {
         skeleton,
         wave: Wave::new(skeleton),
@@ -131,15 +39,15 @@ fn count_pairs<'a, S: Simd>(
     histogram
 }
 
-struct BitSearch<'a, S: Simd> {
+struct BitSearch<'a, B> {
     skeleton: &'a Skeleton<'a>,
     wave: Wave<'a, BLOCK>,
     open: Vec<u32>,
     /// The arrivals in each open block.
     counts: Vec<u64>,
     /// For even and for odd levels, the sources that have reached each vertex.
-    reached: [Vec<u64x8<S>>; 2],
-    nobody: u64x8<S>,
+    reached: [Vec<B>; 2],
+    nobody: B,
 }
 
 /// A number of (source, vertex) pairs, and of the (source, host) pairs at those vertices.
@@ -149,7 +57,7 @@ struct Arrivals {
     hosts: u64,
 }
 
-impl<S: Simd> BitSearch<'_, S> {
+impl<S: Simd, B: ExtractToken<S = S> + Bits<S>> BitSearch<'_, B> {
     #[inline(always)]
     fn run(&mut self, sources: &[u32], histogram: &mut Vec<u64>) {
         let skeleton = self.skeleton;
