@@ -20,7 +20,7 @@ pub mod sheet;
 pub mod stats;
 mod units;
 
-pub use parse::ParseError;
+pub use parse::{ParseError, cause_and_remedy, closest};
 pub use progress::{Progress, Silent, Task};
 pub use random::{Seed, Stream};
 pub use units::{Bandwidth, Seconds, Share, UnitError};

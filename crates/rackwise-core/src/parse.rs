@@ -44,3 +44,20 @@ impl ParseError {
         Self::in_span(text, start..start.saturating_add(part.len()), cause, remedy)
     }
 }
+
+/// Splits an error's message, which by convention reads `cause; remedy`. The remedy may be empty.
+pub fn cause_and_remedy(error: impl Display) -> (String, String) {
+    let message = error.to_string();
+    let (cause, remedy) = message.split_once("; ").unwrap_or((&message, ""));
+    (cause.to_owned(), remedy.to_owned())
+}
+
+/// The name that `typed` was most likely meant to be, if any is close. The first wins a tie.
+pub fn closest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let similar_length = names.into_iter().filter(|name| name.len().abs_diff(typed.len()) <= 16);
+    let rated =
+        similar_length.map(|name| (strsim::jaro_winkler(&name.to_lowercase(), &typed), name));
+    let best = rated.reduce(|best, next| if next.0 > best.0 { next } else { best });
+    best.filter(|&(likeness, _)| likeness > 0.82).map(|(_, name)| name)
+}

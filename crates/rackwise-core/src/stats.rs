@@ -17,7 +17,7 @@ impl Estimate {
     pub fn of(samples: &[f64]) -> Option<Self> {
         let count = samples.len();
         (count > 0).then(|| Self {
-            value: samples.mean(),
+            value: mean(samples),
             margin: margin(samples.std_dev() / (count as f64).sqrt(), count - 1),
         })
     }
@@ -31,6 +31,12 @@ impl Estimate {
     pub fn high(self) -> f64 {
         self.value + self.margin.unwrap_or(0.0)
     }
+}
+
+/// Unlike a running mean, this leaves no stray digits on whole or equal numbers.
+fn mean(samples: &[f64]) -> f64 {
+    let all_equal = samples.windows(2).all(|pair| pair[0] == pair[1]);
+    if all_equal { samples[0] } else { samples.iter().sum::<f64>() / samples.len() as f64 }
 }
 
 fn margin(standard_error: f64, degrees_of_freedom: usize) -> Option<f64> {

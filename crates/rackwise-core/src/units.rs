@@ -132,6 +132,11 @@ fn split_number(text: &str) -> Result<(f64, &str), &'static str> {
     Ok((number.map_err(|_| "it does not start with a number")?, unit.trim_start()))
 }
 
+/// Whether a text is a number with a unit.
+pub(crate) fn is_quantity(text: &str) -> bool {
+    split_number(text).is_ok_and(|(_, unit)| !unit.is_empty() && is_unit(unit))
+}
+
 /// Whether a word is the unit of some quantity, even an unclear one.
 pub(crate) fn is_unit(word: &str) -> bool {
     [in_bytes_per_second, in_seconds, as_fraction]
@@ -240,6 +245,12 @@ impl<T: FromStr<Err = UnitError>> serde::de::Visitor<'_> for NumberOrText<T> {
     }
 
     fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<T, E> {
+        if text.contains(',') {
+            let remedy = r#"write several values like ["1%", "5%"], and decimals with a point"#;
+            return Err(E::custom(format!(
+                "the comma in `{text}` could mark a list or decimals; {remedy}"
+            )));
+        }
         text.parse().map_err(E::custom)
     }
 

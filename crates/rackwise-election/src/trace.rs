@@ -59,14 +59,18 @@ impl Event {
     }
 }
 
-/// Reads a trace from a table with the columns `event`, `from`, `to` and `content`.
+/// Reads a trace from a table with the columns `event`, `from`, `to`, and `content` or else `kind`.
 pub fn read_trace(text: &str) -> Result<Vec<Event>, ParseError> {
-    const FIELDS: [Field; 4] = [
+    const FIELDS: [Field; 7] = [
         Field::required(&["event"]),
         Field::required(&["from"]),
         Field::required(&["to"]),
-        Field::required(&["content"]),
+        Field::optional(&["content"]),
+        Field::optional(&["kind"]),
+        Field::optional(&["protocol"]),
+        Field::optional(&["nodes"]),
     ];
+    let mut first_case = None;
     let mut events = Vec::new();
     Sheet::new(text, &FIELDS)?.each_row(|row| {
         let name = row.text(0)?;
@@ -79,8 +83,15 @@ pub fn read_trace(text: &str) -> Result<Vec<Event>, ParseError> {
                 "use wake, send, deliver, drop or decide",
             ));
         };
-        let to = row.optional_text(2).map(|_| row.whole_number(2)).transpose()?;
-        let content = row.optional_text(3).unwrap_or_default().to_owned();
+        let filled = |field| row.optional_text(field).filter(|&cell| cell != "-");
+        if *first_case.get_or_insert([5, 6].map(filled)) != [5, 6].map(filled) {
+            return Err(row.fault_in_line(
+                "another run starts here",
+                "keep only the rows of one protocol and size",
+            ));
+        }
+        let to = filled(2).map(|_| row.whole_number(2)).transpose()?;
+        let content = filled(3).or(filled(4)).unwrap_or_default().to_owned();
         events.push(Event { content, ..Event::at(event, row.whole_number(1)?, to) });
         Ok(())
     })?;
@@ -88,6 +99,7 @@ pub fn read_trace(text: &str) -> Result<Vec<Event>, ParseError> {
 }
 
 /// Runs protocol `P` with the wake-ups, deliveries and losses of a trace, and records it afresh.
+/// An event whose content is only a kind takes the oldest such message on its link.
 /// Messages that are still in flight at the trace's end are delivered, oldest first.
 pub fn replay<P: Protocol>(election: &Election, events: &[Event]) -> Result<Outcome, Error> {
     let mut script = Script {
@@ -96,7 +108,7 @@ pub fn replay<P: Protocol>(election: &Election, events: &[Event]) -> Result<Outc
         stuck: false,
         posted: 0,
         in_flight: BTreeMap::new(),
-        by_content: HashMap::default(),
+        by_link: HashMap::default(),
     };
     let outcome = simulate::<P>(election, &mut script, true);
     if script.stuck { Err(Error::NotInFlight { event: script.next }) } else { outcome }
@@ -108,14 +120,14 @@ struct Script<'a, M> {
     stuck: bool,
     posted: usize,
     in_flight: BTreeMap<usize, Envelope<M>>,
-    by_content: HashMap<(usize, Option<usize>, String), VecDeque<usize>>,
+    /// For each sender and receiver, the keys of their messages in flight, oldest first.
+    by_link: HashMap<(usize, Option<usize>), VecDeque<usize>>,
 }
 
 impl<M: Message> Adversary<M> for Script<'_, M> {
     fn post(&mut self, envelope: Envelope<M>) {
-        let Event { from, to, content, .. } = Event::of(EventKind::Send, &envelope);
-        self.by_content
-            .entry((from, to, content.to_lowercase()))
+        self.by_link
+            .entry((envelope.from(), Some(envelope.to())))
             .or_default()
             .push_back(self.posted);
         self.in_flight.insert(self.posted, envelope);
@@ -131,8 +143,12 @@ impl<M: Message> Adversary<M> for Script<'_, M> {
                 EventKind::Deliver => Action::Deliver,
                 EventKind::Drop => Action::Drop,
             };
-            let alike = self.by_content.get_mut(&(*from, *to, content.to_lowercase()));
-            let envelope = alike.and_then(|alike| self.in_flight.remove(&alike.pop_front()?));
+            let on_link = self.by_link.entry((*from, *to)).or_default();
+            let place = on_link.iter().position(|key| {
+                let sent = Event::of(EventKind::Send, &self.in_flight[key]);
+                [&sent.content, sent.kind].iter().any(|text| text.eq_ignore_ascii_case(content))
+            });
+            let envelope = place.and_then(|place| self.in_flight.remove(&on_link.remove(place)?));
             self.stuck = envelope.is_none();
             return envelope.map(action);
         }

@@ -25,9 +25,10 @@ pub fn leaves(network: &Network) -> Vec<Leaf> {
     network.switches().map(leaf).filter(|leaf| leaf.downlinks > 0).collect()
 }
 
-/// The commonest number of uplinks, and the greater one on a tie. `None` without leaves.
+/// The number of uplinks that more than half the leaves have, if there is one. Without such a
+/// majority the fabric is irregular by design, and no leaf can be said to lack any.
 pub fn usual_uplinks(leaves: &[Leaf]) -> Option<usize> {
     let mut counts = BTreeMap::new();
     leaves.iter().for_each(|leaf| *counts.entry(leaf.uplinks).or_insert(0) += 1);
-    counts.into_iter().max_by_key(|&(_, leaves)| leaves).map(|(uplinks, _)| uplinks)
+    counts.into_iter().find(|&(_, alike)| 2 * alike > leaves.len()).map(|(uplinks, _)| uplinks)
 }

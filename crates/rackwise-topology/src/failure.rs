@@ -1,7 +1,8 @@
 //! Which nodes and links fail: named ones, random ones, or the busiest.
 
 use foldhash::HashMap;
-use rackwise_core::{ParseError, Seed, Share};
+use rackwise_core::sheet::{lines, unguarded};
+use rackwise_core::{ParseError, Seed, Share, closest};
 use rand::seq::SliceRandom;
 
 use crate::routing::Loads;
@@ -32,13 +33,14 @@ impl Failures {
         let nodes: HashMap<&str, NodeId> = network.nodes().map(|n| (network.name(n), n)).collect();
         let mut links: Option<HashMap<&str, LinkId>> = None;
         let mut failures = Self::default();
-        for name in text.split(['\n', '\r']).map(str::trim).filter(|name| !name.is_empty()) {
-            if let Some(&node) = nodes.get(name) {
+        for name in lines(text).map(str::trim) {
+            if let Some(&node) = nodes.get(name).or_else(|| nodes.get(unguarded(name))) {
                 failures.nodes.push(node);
                 continue;
             }
             let by_name = || network.links().map(|link| (network.link_name(link), link)).collect();
-            match links.get_or_insert_with(by_name).get(name) {
+            let links = links.get_or_insert_with(by_name);
+            match links.get(name).or_else(|| links.get(unguarded(name))) {
                 Some(&link) => failures.links.push(link),
                 None => {
                     let cause = format!("the network has no node or link named `{name}`");
@@ -54,16 +56,13 @@ fn suggest(network: &Network, typed: &str) -> String {
     let nodes = network.nodes().map(|node| network.name(node));
     let names = nodes.chain(network.links().map(|link| network.link_name(link)));
     let reversed = typed.split_once("--").map(|(a, b)| format!("{b}--{a}"));
-    let likeness = |name: &str| match &reversed {
-        Some(reversed) if name == reversed => 1.0,
-        _ if name.len().abs_diff(typed.len()) > 16 => 0.0,
-        _ => strsim::jaro_winkler(&name.to_lowercase(), &typed.to_lowercase()),
-    };
-    let closest =
-        names.map(|name| (likeness(name), name)).reduce(|a, b| if b.0 > a.0 { b } else { a });
     let rule = "write one name on each line, as the `nodes` and `links` tables spell it";
-    match closest.filter(|&(likeness, _)| likeness > 0.85) {
-        Some((_, name)) => format!("{rule}; the closest is `{name}`"),
+    match names
+        .clone()
+        .find(|&name| Some(name) == reversed.as_deref())
+        .or_else(|| closest(typed, names))
+    {
+        Some(name) => format!("{rule}; the closest is `{name}`"),
         None => rule.to_owned(),
     }
 }

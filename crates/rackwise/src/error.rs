@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use rackwise_core::ParseError;
+use rackwise_core::{ParseError, cause_and_remedy};
 
 /// Why a study could not run or its results could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -67,8 +67,7 @@ impl Error {
 
     /// Blames a setting for a model's error, whose message ends in its remedy.
     pub(crate) fn from_model(key: &'static str, error: impl Display) -> Self {
-        let message = error.to_string();
-        let (cause, remedy) = message.split_once("; ").unwrap_or((&message, ""));
+        let (cause, remedy) = cause_and_remedy(error);
         Self::setting(key, cause, remedy)
     }
 

@@ -15,7 +15,7 @@ const LEDGER: &str = ".rackwise";
 /// A folder for results.
 ///
 /// A file in it is replaced only if rackwise wrote it, nobody has changed it since, and the run
-/// does not read it.
+/// does not read it. Such a file that the run does not write is removed, as it belongs to other results.
 #[derive(Debug)]
 pub struct OutputFolder {
     path: PathBuf,
@@ -42,12 +42,10 @@ impl OutputFolder {
         let ledger = self.ledger();
         for name in names {
             let path = self.path.join(name);
-            let is_ours =
-                || digest_of(&path).is_ok_and(|digest| ledger.contains(&entry(digest, name)));
             let cause = match path.symlink_metadata() {
                 Err(_) => continue,
                 Ok(_) if self.holds_input(name) => "the results would overwrite this input",
-                Ok(found) if found.is_file() && is_ours() => continue,
+                Ok(_) if self.is_ours(name, &ledger) => continue,
                 Ok(_) => {
                     "the results would overwrite this file, which rackwise did not write or which was changed since"
                 }
@@ -77,10 +75,25 @@ impl OutputFolder {
         for (file, (name, _)) in staged.into_iter().zip(files) {
             file.persist(self.path.join(name))?;
         }
-        let replaced = |line: &str| {
-            files.iter().any(|(name, _)| line.split_once(' ').is_some_and(|(_, n)| n == name))
-        };
-        self.write_ledger(old.iter().filter(|line| !replaced(line)).chain(&new))
+        let mut kept = Vec::new();
+        for (line, name) in old.iter().filter_map(|line| Some((line, line.split_once(' ')?.1))) {
+            if files.iter().any(|(written, _)| written == name) {
+                continue;
+            } else if self.is_ours(name, &old) && !self.holds_input(name) {
+                fs::remove_file(self.path.join(name))?;
+            } else {
+                kept.push(line);
+            }
+        }
+        self.write_ledger(kept.into_iter().chain(&new))
+    }
+
+    /// Whether a name is that of a file directly in the folder, unchanged since rackwise wrote it.
+    fn is_ours(&self, name: &str, ledger: &[String]) -> bool {
+        let path = self.path.join(name);
+        path.file_name().is_some_and(|file| file == name)
+            && path.symlink_metadata().is_ok_and(|found| found.is_file())
+            && digest_of(&path).is_ok_and(|digest| ledger.contains(&entry(digest, name)))
     }
 
     fn stage(&self, bytes: &[u8]) -> io::Result<NamedTempFile> {

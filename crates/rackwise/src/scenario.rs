@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rackwise_core::ParseError;
+use rackwise_core::{ParseError, cause_and_remedy, closest};
 use toml::de::{DeTable, DeValue};
 
 use crate::Error;
@@ -143,18 +143,22 @@ fn toml_fault(text: &str, error: &toml::de::Error) -> ParseError {
     let kind = [("unknown field", "key"), ("unknown variant", "value")];
     match (kind.iter().find(|(start, _)| message.starts_with(start)), quoted.split_first()) {
         (Some((_, what)), Some((typed, known))) => {
-            let likeness = |name: &str| strsim::jaro_winkler(name, &typed.to_lowercase());
-            let closest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-            let remedy = match closest.filter(|name| likeness(name) > 0.8) {
+            let remedy = match closest(typed, known.iter().copied()) {
+                _ if ["version", "title", "seed", "table"].contains(typed) => {
+                    "move it to the top, above the study's table".to_owned()
+                }
                 Some(name) => format!("did you mean `{name}`?"),
                 None => format!("here it can be one of {}", known.join(", ")),
             };
             ParseError::in_span(text, span, format!("unknown {what} `{typed}`"), remedy)
         }
         _ => {
-            let (cause, remedy) = message
-                .split_once("; ")
-                .unwrap_or((message, "`rackwise example` shows how scenarios are written"));
+            let (cause, remedy) = cause_and_remedy(message);
+            let remedy = if remedy.is_empty() {
+                "`rackwise example` shows how scenarios are written"
+            } else {
+                &remedy
+            };
             ParseError::in_span(text, span, cause, remedy)
         }
     }

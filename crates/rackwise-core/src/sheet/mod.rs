@@ -25,6 +25,7 @@ mod row;
 use self::cells::Separator;
 pub use self::row::Row;
 use crate::ParseError;
+use crate::units::is_quantity;
 
 /// A header further down than this is not looked for.
 const MOST_TITLE_ROWS: usize = 10;
@@ -139,10 +140,10 @@ impl<'a> Sheet<'a> {
             for separator in Separator::MARKS.into_iter().chain([Separator::Blanks]) {
                 separator.split(line, &mut headings);
                 let found: Vec<_> = fields.iter().map(|field| field.find(&headings)).collect();
-                if fields
-                    .iter()
-                    .zip(&found)
-                    .any(|(field, columns)| field.required && columns.is_empty())
+                let lacks =
+                    |(field, columns): (&Field, &Vec<Column>)| field.required && columns.is_empty();
+                if fields.iter().zip(&found).any(lacks)
+                    || headings.iter().any(|cell| is_quantity(cell))
                 {
                     continue;
                 } else if let Some([first, second, ..]) =
@@ -203,6 +204,11 @@ impl<'a> Sheet<'a> {
         &self.notes
     }
 
+    /// The number of rows above the header.
+    pub fn title_rows(&self) -> usize {
+        self.rows_above.saturating_sub(1)
+    }
+
     /// The heading of a field as it is written.
     pub fn heading(&self, field: usize) -> Option<&'a str> {
         let mut headings = Vec::new();
@@ -226,19 +232,34 @@ impl<'a> Sheet<'a> {
     }
 }
 
+/// A text up to the first `#` that stands between blanks.
+fn without_comment(text: &str) -> &str {
+    text.split_once(" # ").map_or(text, |(before, _)| before.trim_end())
+}
+
+/// Whether a spreadsheet would run the text as a formula. A leading apostrophe stops that.
+pub fn looks_like_a_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse().is_ok_and(f64::is_finite)
+}
+
+/// A cell without the apostrophe that keeps it from being run as a formula.
+pub fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| looks_like_a_formula(text)).unwrap_or(cell)
+}
+
 /// The separator that makes two names of the first cells of a row. Names may hold commas, as in
 /// `0,0 0,1`, so blanks win unless a mark leaves names without blanks.
 fn separator_of(text: &str, row: &str) -> Result<Separator, ParseError> {
-    let (mut words, mut cells) = (Vec::new(), Vec::new());
+    let (row, mut words, mut cells) = (without_comment(row), Vec::new(), Vec::new());
     Separator::Blanks.split(row, &mut words);
     for separator in Separator::MARKS {
         separator.split(row, &mut cells);
         let (Separator::Mark(mark), [a, b, ..]) = (separator, &cells[..]) else { continue };
         if ![a, b].iter().any(|name| name.contains(char::is_whitespace)) {
-            // Tabs and spaces are mixed freely, unless tabs mark off an empty cell.
-            let has_gap =
-                cells.iter().skip_while(|cell| cell.is_empty()).any(|cell| cell.is_empty());
-            return Ok(if mark == '\t' && !has_gap { Separator::Blanks } else { separator });
+            // Tabs are mere blanks if they only align the cells, or mix with spaces.
+            let aligning = mark == '\t'
+                && (a.is_empty() || b.is_empty() || !rows(text).all(|row| row.contains('\t')));
+            return Ok(if aligning { Separator::Blanks } else { separator });
         }
         let &[first, second, _, ..] = &words[..] else { continue };
         if first.contains(mark) != second.contains(mark) || (a.contains(' ') && b.contains(' ')) {

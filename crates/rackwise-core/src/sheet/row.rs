@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::{Separator, Sheet};
-use crate::units::is_unit;
+use super::{Separator, Sheet, unguarded, without_comment};
+use crate::units::{is_quantity, is_unit};
 use crate::{ParseError, UnitError};
 
 /// A row of a [`Sheet`]. A `field` is a place in the list that the sheet was opened with.
@@ -34,6 +34,14 @@ impl<'s, 'a> Row<'s, 'a> {
             ));
         } else if self.sheet.separator == Separator::Blanks && self.cells.len() > self.required {
             self.tidy_typed_cells();
+        } else if self.sheet.separator != Separator::Blanks
+            && let Some(last) = self.cells.last_mut()
+            && last.contains('#')
+        {
+            *last = without_comment(last);
+        }
+        if self.sheet.header.is_some() {
+            self.cells.iter_mut().for_each(|cell| *cell = unguarded(cell));
         }
         match self.cells.get(self.sheet.width) {
             Some(extra) => Err(ParseError::at(
@@ -90,6 +98,11 @@ impl<'s, 'a> Row<'s, 'a> {
     #[inline]
     pub fn text(&self, field: usize) -> Result<&'a str, ParseError> {
         self.optional_text(field).ok_or_else(|| self.missing(field))
+    }
+
+    /// Whether a cell holds a number with a unit.
+    pub fn holds_quantity(&self, field: usize) -> bool {
+        self.optional_text(field).is_some_and(is_quantity)
     }
 
     /// A whole number of 0 or more. A spreadsheet's `3.0` is one too.

@@ -109,5 +109,8 @@ fn a_trace_is_read_and_must_fit_its_run() {
     assert_eq!(replay::<Flooding>(&two, &events).unwrap().leader, Some(1));
     let unsent = read_trace(&format!("{head}deliver;0;1;Hello(0)\n")).unwrap();
     assert_eq!(replay::<Flooding>(&two, &unsent), Err(Error::NotInFlight { event: 2 }));
+    let by_kind = read_trace("event from to kind\nwake 1 - -\ndeliver 1 0 HELLO").unwrap();
+    assert_eq!(replay::<Flooding>(&two, &by_kind), replay::<Flooding>(&two, &events));
+    assert_eq!(read_trace("nodes,event,from,to\n2,wake,0\n3,wake,0").unwrap_err().line, 3);
     assert_eq!(read_trace(&format!("{head}lose;0;1;x\n")).unwrap_err().line, 3);
 }

@@ -1,14 +1,14 @@
 //! Edge lists, as programs write them and as people type them or save them from a spreadsheet.
 
 use rackwise_core::ParseError;
-use rackwise_core::sheet::{Field, Sheet};
+use rackwise_core::sheet::{Field, Row, Sheet};
 
 use super::name_index::NameIndex;
 use super::{Reading, locate};
-use crate::{LinkSpec, NetworkBuilder, Role};
+use crate::{LinkId, LinkSpec, NetworkBuilder, Role};
 
 const FIELDS: [Field; 4] = [
-    Field::required(&["source", "src", "from", "sourcenode", "fromnode", "fromnodeid"]),
+    Field::required(&["source", "src", "from", "sourcenode", "fromnode", "fromnodeid", "node1"]),
     Field::required(&[
         "target",
         "destination",
@@ -18,6 +18,7 @@ const FIELDS: [Field; 4] = [
         "targetnode",
         "tonode",
         "tonodeid",
+        "node2",
     ]),
     Field::optional(&["bandwidth", "bw", "capacity", "speed", "rate"]).with_unit(),
     Field::optional(&["latency", "lat", "delay"]).with_unit(),
@@ -37,22 +38,28 @@ const FIELDS: [Field; 4] = [
 /// # Ok::<(), rackwise_topology::ParseError>(())
 /// ```
 pub fn edge_list(text: &str) -> Result<Reading, ParseError> {
-    let sheet = match Sheet::find_header(text, &FIELDS)?.filter(|sheet| !headings_are_nodes(sheet))
-    {
-        Some(sheet) => sheet,
-        None => Sheet::without_header(text, &FIELDS)?,
+    let plain = || links(text, &Sheet::without_header(text, &FIELDS)?);
+    let Some(sheet) = Sheet::find_header(text, &FIELDS)?.filter(|sheet| !headings_are_nodes(sheet))
+    else {
+        return plain();
     };
+    // Rows above a header that all read as links are links, unless there is one, which may be a title.
+    match (sheet.title_rows(), links(text, &sheet)) {
+        (0, headed) | (1, headed @ Ok(_)) => headed,
+        (_, headed) => plain().or(headed),
+    }
+}
+
+fn links(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
     let (mut builder, mut ids) = (NetworkBuilder::new(), NameIndex::default());
     sheet.each_row(|row| {
         let mut node = |field| {
             let name = row.text(field)?;
             match ids.slot(name) {
                 Some(known) => Ok(*known),
-                None if name.contains(char::is_whitespace) => Err(row.fault(
-                    field,
-                    format!("the name `{name}` holds white space"),
-                    "join its words with - or _",
-                )),
+                None if let Some((cause, remedy)) = no_name(row, field, name) => {
+                    Err(row.fault(field, cause, remedy))
+                }
                 new => match builder.node(name, Role::Host) {
                     Ok(id) => Ok(*new.insert(id)),
                     Err(error) => Err(locate(text, name, &error)),
@@ -72,7 +79,37 @@ pub fn edge_list(text: &str) -> Result<Reading, ParseError> {
         let remedy = "write two node names on each line, such as `a b` or `a b 100Gbit/s 2us`";
         return Err(ParseError::in_span(text, 0..0, "the file holds no link", remedy));
     }
-    Ok(Reading { network, notes: sheet.notes().to_vec() })
+    let mut notes = sheet.notes().to_vec();
+    let [a, b] = network.ends(LinkId(0));
+    if sheet.heading(0).is_none()
+        && network.link_count() > 2
+        && network.degree(a) + network.degree(b) == 2
+    {
+        let [a, b] = [a, b].map(|node| network.name(node));
+        notes.push(format!(
+            "No other line names `{a}` or `{b}`. If the first line is a header, start it with #."
+        ));
+    }
+    Ok(Reading { network, notes })
+}
+
+/// Why a cell cannot be a node's name, and what to do.
+fn no_name(row: &Row, field: usize, name: &str) -> Option<(String, &'static str)> {
+    if name.contains(char::is_whitespace) {
+        Some((format!("the name `{name}` holds white space"), "join its words with - or _"))
+    } else if ["-", "--", "->", "<->", "=>", "%", "//"].contains(&name) {
+        Some((
+            format!("`{name}` is no node's name"),
+            "put only a blank between two names, and start a comment with #",
+        ))
+    } else if name.contains('/') && row.holds_quantity(field) {
+        Some((
+            format!("`{name}` is a rate, where a node's name should be"),
+            "use one separator throughout the line",
+        ))
+    } else {
+        None
+    }
 }
 
 /// Whether what looks like a header is a link between nodes such as `source` and `target`, which

@@ -6,7 +6,8 @@ mod name_index;
 
 pub use edge_list::edge_list;
 pub use infiniband::ibnetdiscover;
-use rackwise_core::ParseError;
+use rackwise_core::sheet::lines;
+use rackwise_core::{ParseError, cause_and_remedy};
 
 use crate::{Error, Network};
 
@@ -21,12 +22,35 @@ pub struct Reading {
 
 /// Reads any format that this module knows, telling them apart by content.
 pub fn any(text: &str) -> Result<Reading, ParseError> {
-    if infiniband::looks_like_a_dump(text) { ibnetdiscover(text) } else { edge_list(text) }
+    if infiniband::looks_like_a_dump(text) {
+        return ibnetdiscover(text);
+    }
+    // These would pass for edge lists, or fail with a baffling message.
+    let others = [
+        ("SwitchName=", "a Slurm topology"),
+        ("BlockName=", "a Slurm topology"),
+        ("<?xml", "XML"),
+        ("<graphml", "GraphML"),
+        ("graph [", "GML"),
+        ("digraph ", "DOT"),
+    ];
+    let first = lines(text).find(|line| !line.starts_with('#')).unwrap_or_default();
+    match others.iter().find(|(start, _)| first.starts_with(start)) {
+        Some((_, format)) => {
+            let cause = format!("this looks like {format}, which rackwise does not read");
+            Err(ParseError::at(
+                text,
+                first,
+                cause,
+                "give an edge list or the output of ibnetdiscover",
+            ))
+        }
+        None => edge_list(text),
+    }
 }
 
 /// Points an error from building the network at the part of the text that caused it.
 fn locate(text: &str, part: &str, error: &Error) -> ParseError {
-    let message = error.to_string();
-    let (cause, remedy) = message.rsplit_once("; ").unwrap_or((&message, "correct the file"));
+    let (cause, remedy) = cause_and_remedy(error);
     ParseError::at(text, part, cause, remedy)
 }

@@ -28,7 +28,8 @@ fn every_way_of_saving_a_list_reads_the_same() {
         "a b 312500000 2e-6\rb c\r",
         "a\tb\t2.5 Gbit/s\t2 us\nb c\n",
         "a,b,2.5Gbit/s,2us\n,,,\nb,c,,\n",
-        "a, b, 2.5 Gbit/s, 2 us\nb, c",
+        "a, b, 2.5 Gbit/s, 2 us\nb, c # spare",
+        "a\t\tb\t2.5Gbps\t2us\nb\t\tc",
         "a;b;2,5 Gbit/s;2 µs\nb;c;;\n",
         "\"a\",\"b\",\"2,5 Gbit/s\",\"2us\"\n\"b\",\"c\"\n",
         "from,to,bw,delay\na,b,2.5Gbps,2us\nfrom,to,bw,delay\nb,c\n",
@@ -48,6 +49,11 @@ fn names_are_kept_as_written() {
     );
     assert_eq!(links("0,0 0,1 1Gbps"), ["0,0--0,1 1 Gbit/s"]);
     assert_eq!(links("source target\ntarget x"), ["source--target", "target--x"]);
+    assert_eq!(links("a b\nb c\nsrc dst\nc d"), ["a--b", "b--c", "src--dst", "c--d"]);
+    assert_eq!(links("a b\nsource target"), ["a--b", "source--target"]);
+    assert_eq!(links("source target 1Gbps\nc d"), ["source--target 1 Gbit/s", "c--d"]);
+    assert_eq!(links("from,to\n'=a,'b"), ["=a--'b"]);
+    assert_eq!(links("a\tb\t1Gbps\t1s\nb\tc\t\t2"), ["a--b 1 Gbit/s 1 s", "b--c  2 s"]);
     assert_eq!(links("a b\nb a\na b"), ["a--b", "b--a", "a--b#2"]);
 }
 
@@ -55,6 +61,7 @@ fn names_are_kept_as_written() {
 fn what_is_left_out_is_said() {
     let notes = read::edge_list("Rack 4\nfrom,to,colour\na,b,red").unwrap().notes;
     assert_eq!(notes, ["Skipped the title `Rack 4`.", "Ignored the column `colour`."]);
+    assert!(read::edge_list("u v\n1 2\n2 3").unwrap().notes[0].contains("is a header"));
 }
 
 #[test]
@@ -72,6 +79,10 @@ fn a_bad_line_is_named_with_its_cause() {
         ("a b\nc,d", 2, "has no target"),
         ("from,to,note\na,b,\"two\nlines\",c", 2, "does not end"),
         ("from,to,speed,bandwidth\na,b,1,2", 1, "the same thing"),
+        ("a\tb\t1Gbps\na\tleaf 2", 2, "white space"),
+        ("1 -- 2", 1, "no node's name"),
+        ("a,b 100Gbit/s", 1, "is a rate"),
+        ("# x\nSwitchName=s0 Nodes=n[1-4]", 2, "Slurm"),
         ("# nothing\n", 1, "no link"),
         ("", 1, "no link"),
     ] {

@@ -26,7 +26,13 @@ fn both_layouts_give_the_fabric() {
             ("localhost/mlx5_0", None, 1),
         ];
         assert_eq!(nodes, expected.map(|(name, server, degree)| (name.to_owned(), server, degree)));
-        assert_eq!(notes, ["Left out aggregation nodes, which are parts of switches: 1."]);
+        assert_eq!(
+            notes,
+            [
+                "Left out aggregation nodes, which are parts of switches: 1.",
+                "Left out the rates of links whose width or speed is unknown: 1."
+            ]
+        );
 
         let gigabits =
             |link| network.link_spec(link).bandwidth.map_or(0.0, |b| b.bytes_per_second() / 125e6);

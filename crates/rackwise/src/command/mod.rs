@@ -89,10 +89,18 @@ impl Cli {
     fn run(self) -> Result<(), Error> {
         let options = self.options;
         let mut scenario = match self.action {
+            Action::Example { .. } if options.out.is_some() => {
+                return Err(Error::setting(
+                    "out",
+                    "`example` only prints a scenario",
+                    "save it with >, and give --out to `rackwise run`",
+                ));
+            }
             Action::Example { name } => return print_example(name.as_deref()),
             Action::Study(study) => Scenario::new(*study),
             Action::Run { file } => Scenario::read(&file)?,
         };
+        options.table.iter().try_for_each(|name| check_table(scenario.study.tables(), name))?;
         scenario.seed = options.seed.unwrap_or(scenario.seed);
         scenario.table = options.table.clone().or(scenario.table);
 

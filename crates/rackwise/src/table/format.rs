@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use rackwise_core::sheet::looks_like_a_formula;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, Column, Table};
@@ -157,9 +158,4 @@ fn write_json_value(cell: &Cell, out: &mut impl Write) -> io::Result<()> {
         Cell::Number(value) | Cell::Estimate(value, _) => serde_json::to_writer(out, &value),
         Cell::Text(ref text) => serde_json::to_writer(out, text),
     }?)
-}
-
-/// Whether a spreadsheet would run the text. A leading apostrophe stops that.
-fn looks_like_a_formula(text: &str) -> bool {
-    text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse().is_ok_and(f64::is_finite)
 }

@@ -29,6 +29,9 @@ fn a_folder_gets_the_report_the_tables_and_the_scenario() {
         ]
     );
 
+    folder.run("topology fat-tree:4 --out out");
+    assert!(!folder.path("out/loads.csv").exists());
+
     let report = folder.read("out/report.html");
     assert!(report.contains("Every host can reach every other."));
     assert!(

@@ -55,6 +55,8 @@ fn a_fault_in_a_scenario_is_shown_on_its_line() {
         ("[topology]\nnetwork = 'fat-tree:5'", &["s.toml:2:11", "use 4 or 6"]),
         ("[topology]\nnetwork = 'gone.edges'", &["s.toml:2:11", "gone.edges"]),
         ("[topology]\nnetwork = 'star:4'\nfailed = [\n'1%',\n150]", &["s.toml:5:1", "not a share"]),
+        ("[topology]\nnetwork = 'star:4'\nfailed = '0,5%'", &["s.toml:3", "list or decimals"]),
+        ("[topology]\nseed = 2", &["s.toml:2", "move it to the top"]),
         ("[topology]\nnetwork = star", &["s.toml:2"]),
         ("[topology]\n", &["s.toml:1", "`network` is missing"]),
         ("[topologie]\n", &["s.toml:1", "did you mean `topology`?"]),

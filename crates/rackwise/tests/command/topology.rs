@@ -130,6 +130,7 @@ fn bad_input_is_refused_with_its_place_cause_and_remedy() {
         ("star:4 --without dead.txt", &["dead.txt:2", "`h9`"]),
         ("star:4 --routing greedy", &["coordinates", "use shortest"]),
         ("star:4 --failed 5", &["not a share", "5%"]),
+        ("star:4 --failed 0,1,5%", &["a bare 1 is 100%"]),
         ("star:4 --hop-limit 9", &["no effect", "greedy-no-return"]),
         ("star:4 --failed 5% --trials 0", &["`trials`", "at least 1"]),
         ("star:4 --routing shortest --cascade NaN", &["positive factor"]),

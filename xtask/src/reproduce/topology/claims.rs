@@ -261,7 +261,7 @@ fn cascades(results: &Results) -> Vec<Claim> {
         Claim::new("Fixing the degree makes little difference to cascades.")
             .check_each([15, 20, 30], |failed| {
                 let [a, b] = [world, fixed].map(|of| lost(of, failed));
-                (a.max(b) <= SHARPLY * a.min(b), format!("at {failed}% failed, the overloaded shares should be within a factor of 2; they are {} with free degrees and {} with degree 6", percent(a), percent(b)))
+                (a.max(b) <= (1.0 + ALIKE) * a.min(b), format!("at {failed}% failed, the overloaded shares should be within a tenth of each other; they are {} with free degrees and {} with degree 6", percent(a), percent(b)))
             })
             .assuming(limit),
     ]

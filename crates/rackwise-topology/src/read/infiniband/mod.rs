@@ -96,7 +96,7 @@ impl Dump<'_> {
             }
         }
 
-        let mut looped = 0;
+        let (mut looped, mut unrated) = (0, 0);
         for (port, rate) in self.cables(text)? {
             let [near, far] =
                 [port.near, port.far].map(|end| ids.get(&end.guid).copied().flatten());
@@ -104,6 +104,7 @@ impl Dump<'_> {
                 Some((near, far)) if near == far => looped += 1,
                 Some((near, far)) => {
                     let ends = [(near, port.near.port), (far, port.far.port)];
+                    unrated += usize::from(rate.is_none());
                     let spec = LinkSpec { bandwidth: rate, latency: None };
                     builder.link_ports(ends, spec).map_err(|e| locate(text, port.line, &e))?;
                 }
@@ -113,6 +114,7 @@ impl Dump<'_> {
         let left_out = [
             (inside_switches.len(), "aggregation nodes, which are parts of switches"),
             (looped, "cables that join a device to itself"),
+            (unrated, "the rates of links whose width or speed is unknown"),
         ];
         let notes = left_out.iter().filter(|(count, _)| *count > 0);
         Ok(Reading {

@@ -60,7 +60,10 @@ fn split_adapter<'a>(device: &Device<'a>) -> Option<(&'a str, Option<&'a str>)> 
         let stem = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
         FACTORY_WORDS.iter().any(|factory| stem.eq_ignore_ascii_case(factory))
     };
-    let from_factory = device.description.split_whitespace().any(is_factory_word);
+    let is_bare_adapter =
+        adapter.is_none() && ["HCA-", "mlx"].iter().any(|start| server.starts_with(start));
+    let from_factory =
+        is_bare_adapter || device.description.split_whitespace().any(is_factory_word);
     (device.role == Role::Host && words.next().is_none() && !from_factory)
         .then_some((server, adapter))
 }

@@ -161,7 +161,7 @@ impl Study for Election {
     type Outcome = Vec<Case>;
 
     fn run(&self, context: &Context) -> Result<Self::Outcome, Error> {
-        self.check()?;
+        self.check(context)?;
         outcome::run_all(self, context)
     }
 
@@ -191,10 +191,21 @@ impl Study for Election {
 }
 
 impl Election {
-    fn check(&self) -> Result<(), Error> {
+    fn check(&self, context: &Context) -> Result<(), Error> {
         let is =
             |adversary| self.replay.is_none() && self.adversary.unwrap_or_default() == adversary;
+        if self.trials.is_some() && !is(AdversaryName::Random) && !is(AdversaryName::Costliest) {
+            context.observer.note("`trials` has no effect here, as nothing is left to chance.");
+        }
+        if context.wants(&["growth"]) && self.sizes().len() < 2 {
+            return Err(Error::setting(
+                "table",
+                "one size shows no growth",
+                "give several `nodes`, such as 9,17,33",
+            ));
+        }
         check_relevance(&[
+            ("beyond-model", self.beyond_model, self.faults.is_some(), "`faults`"),
             ("adversary", self.adversary.is_some(), self.replay.is_none(), "no `replay`"),
             (
                 "fault-shape",

@@ -2,6 +2,7 @@
 
 mod outcome;
 mod plots;
+mod portrait;
 mod report;
 mod tables;
 
@@ -207,6 +208,11 @@ impl Topology {
                 "hop-limit",
                 self.hop_limit.is_none_or(|hops| (1..=MAX_HOP_LIMIT).contains(&hops)),
                 "1 to 10,000,000",
+            ),
+            (
+                "failed",
+                self.failed.is_sorted_by(|a, b| a < b),
+                "shares that rise, each with its % sign: a bare 1 is 100%",
             ),
             ("pairs", self.pairs != Some(0), "1 or more"),
             ("cascade-rounds", self.cascade_rounds != Some(0), "1 or more"),
