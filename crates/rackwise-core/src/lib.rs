@@ -14,6 +14,7 @@
 //! ```
 
 mod parse;
+pub mod paths;
 mod progress;
 mod random;
 pub mod sheet;
@@ -23,4 +24,4 @@ mod units;
 pub use parse::{ParseError, cause_and_remedy, closest};
 pub use progress::{Progress, Silent, Task};
 pub use random::{Seed, Stream};
-pub use units::{Bandwidth, Seconds, Share, UnitError};
+pub use units::{Bandwidth, Bytes, Number, Seconds, Share, UnitError};

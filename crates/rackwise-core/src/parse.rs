@@ -43,6 +43,12 @@ impl ParseError {
         let start = part.as_ptr().addr().saturating_sub(text.as_ptr().addr());
         Self::in_span(text, start..start.saturating_add(part.len()), cause, remedy)
     }
+
+    /// A model's error, at the `part` of the text that led to it.
+    pub fn caused_by(text: &str, part: &str, error: impl Display) -> Self {
+        let (cause, remedy) = cause_and_remedy(error);
+        Self::at(text, part, cause, remedy)
+    }
 }
 
 /// Splits an error's message, which by convention reads `cause; remedy`. The remedy may be empty.

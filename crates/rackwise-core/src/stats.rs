@@ -44,6 +44,28 @@ fn margin(standard_error: f64, degrees_of_freedom: usize) -> Option<f64> {
     Some(t.inverse_cdf(0.975) * standard_error)
 }
 
+/// The middle and the tail of some values.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Spread {
+    /// Their mean.
+    pub mean: f64,
+    /// The least value that half of them do not exceed.
+    pub median: f64,
+    /// The least value that 99% of them do not exceed.
+    pub p99: f64,
+}
+
+impl Spread {
+    /// `None` for no values.
+    pub fn of(mut values: Vec<f64>) -> Option<Self> {
+        let (count, mean) = (values.len(), values.first().map(|_| mean(&values))?);
+        let mut at = |percent: usize| {
+            *values.select_nth_unstable_by((count * percent).div_ceil(100) - 1, f64::total_cmp).1
+        };
+        Some(Self { mean, median: at(50), p99: at(99) })
+    }
+}
+
 /// The least-squares line through some points.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Line {

@@ -97,6 +97,20 @@ quantity! {
     remedy: "write a percentage up to 100%, such as 5%, or a fraction up to 1, such as 0.05"
 }
 
+quantity! {
+    /// An amount of data that is not negative. A bare number is in bytes.
+    Bytes, bytes,
+    what: "a size", valid: |size| (0.0..=1e30).contains(&size), unit: in_bytes,
+    remedy: "write a size of 0 or more, such as 1500, 64kB or 1.5GiB"
+}
+
+quantity! {
+    /// A plain number that is not negative, or a percentage.
+    Number, value,
+    what: "a number", valid: |number| number >= 0.0, unit: as_fraction,
+    remedy: "write a number of 0 or more"
+}
+
 impl Seconds {
     /// No time.
     pub const ZERO: Self = Self(0.0);
@@ -119,6 +133,12 @@ const UNKNOWN_UNIT: &str = "its unit is unknown";
 
 /// Splits `1.5 GiB` into 1.5 and `GiB`. A decimal comma is fine where it cannot mark thousands.
 fn split_number(text: &str) -> Result<(f64, &str), &'static str> {
+    // Most numbers in large files are bare.
+    if let Ok(number) = text.parse()
+        && !text.starts_with(char::is_alphabetic)
+    {
+        return Ok((number, ""));
+    }
     let text = text.trim();
     let end = text.find(|c: char| !c.is_ascii_digit() && !".,+-eE".contains(c));
     let (digits, unit) = text.split_at(end.unwrap_or(text.len()));
@@ -139,7 +159,7 @@ pub(crate) fn is_quantity(text: &str) -> bool {
 
 /// Whether a word is the unit of some quantity, even an unclear one.
 pub(crate) fn is_unit(word: &str) -> bool {
-    [in_bytes_per_second, in_seconds, as_fraction]
+    [in_bytes_per_second, in_bytes, in_seconds, as_fraction]
         .iter()
         .any(|convert| convert(1.0, word) != Err(UNKNOWN_UNIT))
 }
@@ -170,6 +190,22 @@ fn in_bytes_per_second(number: f64, unit: &str) -> Result<f64, &'static str> {
     Ok(number * factor / if in_bits { 8.0 } else { 1.0 })
 }
 
+fn in_bytes(number: f64, unit: &str) -> Result<f64, &'static str> {
+    if unit.is_empty() {
+        return Ok(number);
+    }
+    let lower = unit.to_ascii_lowercase();
+    match split_prefix(&lower) {
+        (_, "b") if unit.ends_with('b') && unit != lower => {
+            Err("its unit could mean bits or bytes")
+        }
+        (factor, "b" | "byte" | "bytes") => Ok(number * factor),
+        (factor, "bit" | "bits") => Ok(number * factor / 8.0),
+        (_, "") => Err("its unit could be decimal or binary"),
+        _ => Err(UNKNOWN_UNIT),
+    }
+}
+
 /// Splits a decimal or binary prefix off a lower-case unit.
 fn split_prefix(unit: &str) -> (f64, &str) {
     let found = (1..).zip("kmgtp".chars()).find_map(|(n, c)| Some((n, unit.strip_prefix(c)?)));
@@ -183,13 +219,16 @@ fn split_prefix(unit: &str) -> (f64, &str) {
 }
 
 fn in_seconds(number: f64, unit: &str) -> Result<f64, &'static str> {
+    if unit.is_empty() {
+        return Ok(number);
+    }
     // Dividing by an exact power of ten rounds once; multiplying by 1e-6 would round twice.
     Ok(match unit.to_lowercase().as_str() {
         "ps" => number / 1e12,
         "ns" | "nsec" => number / 1e9,
         "us" | "usec" | "\u{b5}s" | "\u{3bc}s" => number / 1e6,
         "ms" | "msec" => number / 1e3,
-        "" | "s" | "sec" | "second" | "seconds" => number,
+        "s" | "sec" | "second" | "seconds" => number,
         "min" | "minute" | "minutes" => number * 60.0,
         "h" | "hour" | "hours" => number * 3600.0,
         "d" | "day" | "days" => number * 86_400.0,
@@ -210,11 +249,28 @@ fn tidy(value: f64) -> f64 {
     format!("{value:.5e}").parse().unwrap_or(value)
 }
 
+fn with_prefix(value: f64) -> (f64, &'static str) {
+    let power = (1..PREFIXES.len()).rfind(|&n| value >= 1000f64.powi(n as i32)).unwrap_or(0);
+    (tidy(value / 1000f64.powi(power as i32)), PREFIXES[power])
+}
+
 impl fmt::Display for Bandwidth {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bits = self.0 * 8.0;
-        let power = (1..PREFIXES.len()).rfind(|&n| bits >= 1000f64.powi(n as i32)).unwrap_or(0);
-        write!(out, "{} {}bit/s", tidy(bits / 1000f64.powi(power as i32)), PREFIXES[power])
+        let (number, prefix) = with_prefix(self.0 * 8.0);
+        write!(out, "{number} {prefix}bit/s")
+    }
+}
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (number, prefix) = with_prefix(self.0);
+        write!(out, "{number} {prefix}B")
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
     }
 }
 

@@ -35,6 +35,13 @@ fn the_interval_of_a_slope_covers_the_truth_19_times_in_20() {
 }
 
 #[test]
+fn percentiles_are_values_that_occur() {
+    let spread =
+        rackwise_core::stats::Spread::of((1..=200).rev().map(f64::from).collect()).unwrap();
+    assert_eq!((spread.mean, spread.median, spread.p99), (100.5, 100.0, 198.0));
+}
+
+#[test]
 fn a_power_law_gives_its_exponent() {
     let cubes = [2.0f64, 5.0, 9.0].map(|x| (x, 7.0 * x.powi(3)));
     assert!((Line::fit_power_law(&cubes).unwrap().slope.value - 3.0).abs() < 1e-12);

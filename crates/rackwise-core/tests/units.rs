@@ -45,6 +45,13 @@ fn an_unclear_rate_is_refused_with_the_reason() {
 }
 
 #[test]
+fn sizes_are_decimal_or_binary_as_written() {
+    let bytes = |text: &str| text.parse().map(rackwise_core::Bytes::bytes).ok();
+    assert_eq!(["1.5 KiB", "2mb", "16 kbit", "7"].map(bytes), [1536.0, 2e6, 2000.0, 7.0].map(Some));
+    assert_eq!(["5 Mb", "64k", "-1", "inf"].map(bytes), [None; 4]);
+}
+
+#[test]
 fn times_and_shares_are_exact() {
     for text in ["2us", "2 µs", "2 μs", "2000ns", "2e-6 s", "0.000002", "2US"] {
         assert_eq!(text.parse().map(Seconds::seconds), Ok(2e-6), "{text}");

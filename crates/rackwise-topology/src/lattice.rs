@@ -100,6 +100,20 @@ impl Lattice {
         (self.wraps || to < side).then(|| cell - from * stride + to % side * stride)
     }
 
+    /// The next cell towards `to` along the first dimension in which they differ, the short way
+    /// round and forwards on a tie.
+    pub(crate) fn step_toward(&self, from: u32, to: u32) -> Option<u32> {
+        let (dimension, (here, there)) = self
+            .coordinates(from)
+            .zip(self.coordinates(to))
+            .enumerate()
+            .find(|(_, (a, b))| a != b)?;
+        let (side, stride) = (self.sides[dimension], self.strides[dimension]);
+        let forwards =
+            if self.wraps { 2 * ((there + side - here) % side) <= side } else { there > here };
+        Some(from - here * stride + (here + if forwards { 1 } else { side - 1 }) % side * stride)
+    }
+
     /// The cell of a torus that lies from `cell` as `offset` lies from cell 0.
     pub(crate) fn translate(&self, cell: u32, offset: u32) -> u32 {
         let sums = self.coordinates(cell).zip(self.coordinates(offset)).map(|(a, b)| a + b);

@@ -8,6 +8,7 @@ mod failure;
 pub mod generate;
 mod lattice;
 mod network;
+pub mod paths;
 pub mod read;
 pub mod routing;
 mod search;

@@ -18,6 +18,8 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("sweep", include_str!("../scenarios/sweep.toml")),
     ("cascade", include_str!("../scenarios/cascade.toml")),
     ("election", include_str!("../scenarios/election.toml")),
+    ("delay", include_str!("../scenarios/delay.toml")),
+    ("flows", include_str!("../scenarios/flows.toml")),
 ];
 
 /// Everything that decides a run's results.

@@ -3,6 +3,7 @@
 mod election;
 mod process;
 mod topology;
+mod traffic;
 
 use std::io;
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ pub(crate) struct Bench {
 enum Area {
     Topology,
     Election,
+    Traffic,
 }
 
 /// What every area's benchmark works with.
@@ -60,6 +62,7 @@ impl Bench {
             match area {
                 Area::Topology => topology::run(&workshop)?,
                 Area::Election => election::run(&workshop)?,
+                Area::Traffic => traffic::run(&workshop)?,
             }
         }
         Ok(())

@@ -37,15 +37,20 @@ impl Run {
         Ok(runs.swap_remove(runs.len() / 2))
     }
 
+    /// A whole column of the CSV that the process printed.
+    pub(super) fn numbers(&self, column: &str) -> Result<Vec<f64>> {
+        let number = |row: csv::Result<HashMap<String, String>>| -> Result<f64> {
+            Ok(row?
+                .get(column)
+                .with_context(|| format!("the output has no column {column}"))?
+                .parse()?)
+        };
+        csv::Reader::from_reader(self.output.as_bytes()).deserialize().map(number).collect()
+    }
+
     /// A number in the first row of the CSV that the process printed.
     pub(super) fn number(&self, column: &str) -> Result<f64> {
-        let mut reader = csv::Reader::from_reader(self.output.as_bytes());
-        let row: HashMap<String, String> =
-            reader.deserialize().next().context("the output has no row")??;
-        Ok(row
-            .get(column)
-            .with_context(|| format!("the output has no column {column}"))?
-            .parse()?)
+        self.numbers(column)?.first().copied().context("the output has no row")
     }
 }
 

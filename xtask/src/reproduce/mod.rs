@@ -3,12 +3,13 @@
 mod claim;
 mod election;
 mod topology;
+mod traffic;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::ValueEnum;
 use rackwise::command::Terminal;
 use rackwise::report::{Block, Report, Tone};
@@ -32,6 +33,7 @@ pub(crate) struct Reproduce {
 enum Paper {
     Topology,
     Election,
+    Traffic,
 }
 
 /// One paper's part of the report.
@@ -65,6 +67,7 @@ impl Reproduce {
             let chapter = match paper {
                 Paper::Topology => topology::reproduce(&lab)?,
                 Paper::Election => election::reproduce(&lab)?,
+                Paper::Traffic => traffic::reproduce(&lab)?,
             };
             chapters.push((name, chapter));
         }
@@ -151,17 +154,12 @@ impl Lab<'_> {
         deepen: impl FnOnce(&mut S),
     ) -> Result<S::Outcome> {
         let started = Instant::now();
-        let scenario = Scenario::read(&scenario_folder(self.paper).join(format!("{name}.toml")))?;
-        let Ok(mut study) = S::try_from(scenario.study) else {
-            anyhow::bail!("{name}.toml holds another kind of study");
-        };
-        if self.full {
-            deepen(&mut study);
-        }
-        let observer = &Quiet(self.terminal);
-        let context = Context { observer, ..Context::new(scenario.seed) }
-            .with_tables(&["summary", scenario.table.as_deref().unwrap_or("summary")]);
-        let outcome = study.run(&context)?;
+        let outcomes = self.vary(name, [deepen], |study: &mut S, deepen| {
+            if self.full {
+                deepen(study)
+            }
+        })?;
+        let (study, outcome) = outcomes.into_iter().next().context("the scenario did not run")?;
         save(
             &study.table(&outcome, "summary")?,
             &self.out.join(format!("{}-{name}.csv", self.paper)),
@@ -172,6 +170,29 @@ impl Lab<'_> {
             started.elapsed().as_secs_f64()
         ));
         Ok(outcome)
+    }
+
+    /// Runs a scenario once for each of some values, which `set` puts into it.
+    fn vary<S: Study + TryFrom<AnyStudy>, T>(
+        &self,
+        name: &str,
+        values: impl IntoIterator<Item = T>,
+        set: impl Fn(&mut S, T),
+    ) -> Result<Vec<(S, S::Outcome)>> {
+        let scenario = Scenario::read(&scenario_folder(self.paper).join(format!("{name}.toml")))?;
+        let (observer, table) =
+            (&Quiet(self.terminal), scenario.table.as_deref().unwrap_or("summary"));
+        let context =
+            Context { observer, ..Context::new(scenario.seed) }.with_tables(&["summary", table]);
+        let run = |value| {
+            let mut study = S::try_from(scenario.study.clone())
+                .ok()
+                .context("the scenario holds another kind of study")?;
+            set(&mut study, value);
+            let outcome = study.run(&context)?;
+            Ok((study, outcome))
+        };
+        values.into_iter().map(run).collect()
     }
 }
 

@@ -133,6 +133,12 @@ impl<'s, 'a> Row<'s, 'a> {
         parsed.map(Some).map_err(|error| self.fault(field, error.cause, error.remedy))
     }
 
+    /// A quantity that must be there.
+    #[inline]
+    pub fn required<T: FromStr<Err = UnitError>>(&self, field: usize) -> Result<T, ParseError> {
+        self.optional(field)?.ok_or_else(|| self.missing(field))
+    }
+
     /// An error at a cell, or at the row if the cell is empty.
     pub fn fault(&self, field: usize, cause: impl Display, remedy: impl Display) -> ParseError {
         ParseError::at(

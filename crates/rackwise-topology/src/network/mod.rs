@@ -302,8 +302,15 @@ impl Network {
         self.lattice().zip(self.blueprint.orbits).filter(|_| intact)
     }
 
+    /// The link's id before any failure.
     #[inline]
-    fn origin(&self, node: NodeId) -> usize {
+    pub(crate) fn link_origin(&self, link: LinkId) -> usize {
+        self.live.link_origins[link.index()] as usize
+    }
+
+    /// The node's id before any failure, which on a lattice is its cell.
+    #[inline]
+    pub(crate) fn origin(&self, node: NodeId) -> usize {
         self.live.node_origins[node.index()] as usize
     }
 }

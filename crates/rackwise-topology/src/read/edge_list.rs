@@ -3,8 +3,8 @@
 use rackwise_core::ParseError;
 use rackwise_core::sheet::{Field, Row, Sheet};
 
+use super::Reading;
 use super::name_index::NameIndex;
-use super::{Reading, locate};
 use crate::{LinkId, LinkSpec, NetworkBuilder, Role};
 
 const FIELDS: [Field; 4] = [
@@ -62,7 +62,7 @@ fn links(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
                 }
                 new => match builder.node(name, Role::Host) {
                     Ok(id) => Ok(*new.insert(id)),
-                    Err(error) => Err(locate(text, name, &error)),
+                    Err(error) => Err(ParseError::caused_by(text, name, error)),
                 },
             }
         };
@@ -72,7 +72,10 @@ fn links(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
             return Err(row.fault_in_line(cause, "correct a name or delete the line"));
         }
         let spec = LinkSpec { bandwidth: row.optional(2)?, latency: row.optional(3)? };
-        builder.link(a, b, spec).map(drop).map_err(|error| locate(text, row.line(), &error))
+        builder
+            .link(a, b, spec)
+            .map(drop)
+            .map_err(|error| ParseError::caused_by(text, row.line(), error))
     })?;
     let network = builder.build_with_checked_names();
     if network.link_count() == 0 {

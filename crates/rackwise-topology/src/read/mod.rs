@@ -6,10 +6,10 @@ mod name_index;
 
 pub use edge_list::edge_list;
 pub use infiniband::ibnetdiscover;
+use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
-use rackwise_core::{ParseError, cause_and_remedy};
 
-use crate::{Error, Network};
+use crate::Network;
 
 /// A network, and what its reader had to leave out.
 #[derive(Debug, Clone)]
@@ -47,10 +47,4 @@ pub fn any(text: &str) -> Result<Reading, ParseError> {
         }
         None => edge_list(text),
     }
-}
-
-/// Points an error from building the network at the part of the text that caused it.
-fn locate(text: &str, part: &str, error: &Error) -> ParseError {
-    let (cause, remedy) = cause_and_remedy(error);
-    ParseError::at(text, part, cause, remedy)
 }

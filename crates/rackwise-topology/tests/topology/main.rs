@@ -7,6 +7,7 @@ mod generators;
 mod greedy;
 mod infiniband;
 mod networks;
+mod paths;
 mod petgraph_interop;
 mod shortest;
 mod traffic;

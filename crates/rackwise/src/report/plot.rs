@@ -69,6 +69,8 @@ pub struct Series {
 pub enum Stroke {
     /// A line through marked points, for measurements.
     Points,
+    /// A plain line.
+    Line,
     /// A dashed line, for formulas and bounds.
     Dashed,
     /// Each value holds until the next x, for histograms.

@@ -1,13 +1,17 @@
 //! The studies, and the one list of them.
 
+pub mod delay;
 pub mod election;
+pub mod flows;
 pub mod topology;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::delay::Delay;
 pub use self::election::Election;
+pub use self::flows::Flows;
 pub use self::topology::Topology;
 use crate::study::{self, tables_help};
 use crate::{Context, Error, Findings, Study, TableInfo};
@@ -99,4 +103,6 @@ macro_rules! studies {
 studies! {
     topology: Topology,
     election: Election,
+    delay: Delay,
+    flows: Flows,
 }

@@ -1,6 +1,6 @@
 //! Numbers as people read them, in tables and in sentences.
 
-use rackwise_core::{Bandwidth, Seconds};
+use rackwise_core::{Bandwidth, Bytes, Seconds};
 
 /// `16,384`.
 pub fn count(count: u64) -> String {
@@ -47,6 +47,11 @@ pub fn percent(share: f64) -> String {
     format!("{}%", rounded(share * 100.0, if nearly_all { 7 } else { 3 }))
 }
 
+/// A time in the unit that suits it.
+pub fn duration(seconds: f64) -> String {
+    quantity("_s", seconds)
+}
+
 /// `a`, `a and b`, `a, b and c`.
 pub fn listed(items: &[String]) -> String {
     match items {
@@ -61,6 +66,8 @@ pub(super) fn quantity(column: &str, value: f64) -> String {
         Some(format!("{}%", rounded(value * 100.0, 5)))
     } else if column.ends_with("_bytes_per_s") {
         Bandwidth::new(value).ok().map(|rate| rate.to_string())
+    } else if column.ends_with("_bytes") {
+        Bytes::new(value).ok().map(|size| size.to_string())
     } else if column.ends_with("_s") {
         Seconds::new(value).ok().map(|time| time.to_string())
     } else {

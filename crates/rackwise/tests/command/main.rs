@@ -6,4 +6,5 @@ mod manual;
 mod output;
 mod scenarios;
 mod topology;
+mod traffic;
 mod workspace;

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 use rackwise_core::sheet::lines;
 use rackwise_core::{Bandwidth, ParseError};
 
-use super::{Reading, locate};
+use super::Reading;
 use crate::{LinkSpec, NetworkBuilder, NodeId, Role};
 
 /// Reads the default layout of `ibnetdiscover`, or the one with a line for each port (`--ports`).
@@ -89,7 +89,7 @@ impl Dump<'_> {
                 Some(server) => builder.host_in(server, name),
                 None => builder.node(name, device.role),
             };
-            let id = added.map_err(|error| locate(text, device.line, &error))?;
+            let id = added.map_err(|error| ParseError::caused_by(text, device.line, error))?;
             if ids.insert(device.guid, Some(id)).is_some() {
                 let cause = format!("the GUID {:#018x} is listed twice", device.guid);
                 return Err(ParseError::at(text, device.line, cause, "keep one dump in the file"));
@@ -106,7 +106,9 @@ impl Dump<'_> {
                     let ends = [(near, port.near.port), (far, port.far.port)];
                     unrated += usize::from(rate.is_none());
                     let spec = LinkSpec { bandwidth: rate, latency: None };
-                    builder.link_ports(ends, spec).map_err(|e| locate(text, port.line, &e))?;
+                    builder
+                        .link_ports(ends, spec)
+                        .map_err(|e| ParseError::caused_by(text, port.line, e))?;
                 }
                 None => {}
             }
@@ -118,7 +120,9 @@ impl Dump<'_> {
         ];
         let notes = left_out.iter().filter(|(count, _)| *count > 0);
         Ok(Reading {
-            network: builder.build().map_err(|error| locate(text, &text[..0], &error))?,
+            network: builder
+                .build()
+                .map_err(|error| ParseError::caused_by(text, &text[..0], error))?,
             notes: notes.map(|(count, what)| format!("Left out {what}: {count}.")).collect(),
         })
     }

@@ -10,9 +10,9 @@ use crate::{Error, Lattice, Network, NodeId};
 
 /// A lattice network, laid out for greedy routing.
 #[derive(Debug)]
-pub(super) struct Compass<'a> {
-    pub(super) network: &'a Network,
-    pub(super) lattice: &'a Lattice,
+pub(super) struct Compass {
+    pub(super) network: Network,
+    pub(super) lattice: Lattice,
     pub(super) look_ahead: LookAhead,
     /// Each node's neighbours in port order, each once.
     pub(super) neighbors: Rows,
@@ -42,9 +42,9 @@ pub(super) struct Hidden<F> {
     pub(super) nearest: u32,
 }
 
-impl<'a> Compass<'a> {
-    pub(super) fn new(network: &'a Network, look_ahead: LookAhead) -> Result<Self, Error> {
-        let lattice = network.lattice().ok_or(Error::NoCoordinates)?;
+impl Compass {
+    pub(super) fn new(network: &Network, look_ahead: LookAhead) -> Result<Self, Error> {
+        let lattice = network.lattice().ok_or(Error::NoCoordinates)?.clone();
         let coordinates = network.nodes().filter_map(|node| network.coordinates(node)).flatten();
         let neighbors = Rows::new(network.node_count(), |node| {
             let all = network.neighbors(NodeId(node));
@@ -53,7 +53,13 @@ impl<'a> Compass<'a> {
             };
             all.enumerate().filter(is_first).map(|(_, next)| next.0)
         });
-        Ok(Self { network, lattice, look_ahead, neighbors, coordinates: coordinates.collect() })
+        Ok(Self {
+            network: network.clone(),
+            lattice,
+            look_ahead,
+            neighbors,
+            coordinates: coordinates.collect(),
+        })
     }
 
     #[inline(always)]
@@ -155,7 +161,7 @@ impl<'a> Compass<'a> {
 }
 
 struct Bearing<'a> {
-    compass: &'a Compass<'a>,
+    compass: &'a Compass,
     target: &'a [u32],
     /// Two dimensions are the common case, and too few for a loop to pay: all nodes' coordinates,
     /// the target's, and the way round.

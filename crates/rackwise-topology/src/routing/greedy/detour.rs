@@ -18,8 +18,8 @@ use crate::{Error, Network, NodeId};
 /// All pairs take about `n * m / 4` vector operations for n nodes and m links, and 300 bytes a
 /// node for each thread. Each detour is walked once for all the messages that take it.
 #[derive(Debug)]
-pub struct Greedy<'a> {
-    compass: Compass<'a>,
+pub struct Greedy {
+    compass: Compass,
 }
 
 /// The nodes that a message has marked on its detour.
@@ -30,9 +30,9 @@ pub struct Detour {
     nearest: u32,
 }
 
-impl<'a> Greedy<'a> {
+impl Greedy {
     /// The rule for `network`, which must have lattice coordinates.
-    pub fn new(network: &'a Network, look_ahead: LookAhead) -> Result<Self, Error> {
+    pub fn new(network: &Network, look_ahead: LookAhead) -> Result<Self, Error> {
         Ok(Self { compass: Compass::new(network, look_ahead)? })
     }
 
@@ -59,11 +59,11 @@ impl<'a> Greedy<'a> {
     }
 }
 
-impl Routing for Greedy<'_> {
+impl Routing for Greedy {
     type Memory = Detour;
 
     fn network(&self) -> &Network {
-        self.compass.network
+        &self.compass.network
     }
 
     fn next_hop(&self, message: &Message, detour: &mut Detour) -> Option<NodeId> {
@@ -89,11 +89,11 @@ impl Routing for Greedy<'_> {
     }
 }
 
-impl Finish for Greedy<'_> {
+impl Finish for Greedy {
     type Scratch = (Detour, Vec<u32>);
     const NEEDS_HEIGHTS: bool = false;
 
-    fn compass(&self) -> &Compass<'_> {
+    fn compass(&self) -> &Compass {
         &self.compass
     }
 

@@ -106,7 +106,7 @@ fn splat<L: Lane, S: Simd>(simd: S, value: u32) -> L::Vector<S> {
 
 /// The forests of one batch of targets. Each list has a row for each node.
 pub(super) struct Forest<'a, L: Lane> {
-    pub(super) compass: &'a Compass<'a>,
+    pub(super) compass: &'a Compass,
     /// `g` in the upper half and `d` in the lower.
     pub(super) ratings: Vec<Row<L>>,
     /// The next hop, or the node itself at a root and at the blank node.
@@ -131,7 +131,7 @@ struct Order {
 }
 
 impl<'a, L: Lane> Forest<'a, L> {
-    pub(super) fn new(compass: &'a Compass<'a>, with_heights: bool) -> Self {
+    pub(super) fn new(compass: &'a Compass, with_heights: bool) -> Self {
         let count = compass.network.node_count();
         let rows = |count| vec![Row::default(); count];
         let mut parents = rows(count);
@@ -154,7 +154,7 @@ impl<'a, L: Lane> Forest<'a, L> {
 
     #[inline(always)]
     fn rate<S: Simd>(&mut self, simd: S, targets: &[NodeId]) {
-        let (compass, lattice) = (self.compass, self.compass.lattice);
+        let (compass, lattice) = (self.compass, &self.compass.lattice);
         let target = |lane: usize| compass.coordinates(targets.get(lane).unwrap_or(&targets[0]).0);
         let mut gaps: Vec<Vec<L::Vector<S>>> = Vec::new();
         for (dimension, &side) in lattice.sides().iter().enumerate() {

@@ -15,16 +15,16 @@ use crate::{Error, Network, NodeId};
 /// Until a message first finds no better neighbour, this rule takes the same steps as
 /// [`Greedy`](super::Greedy), and all pairs cost about twice as much as there.
 #[derive(Debug)]
-pub struct GreedyNoReturn<'a> {
-    compass: Compass<'a>,
+pub struct GreedyNoReturn {
+    compass: Compass,
     hop_limit: u32,
 }
 
-impl<'a> GreedyNoReturn<'a> {
+impl GreedyNoReturn {
     /// The rule for `network`, which must have lattice coordinates. The default hop limit is
     /// twice the bare lattice's diameter, within which an intact network delivers everything.
     pub fn new(
-        network: &'a Network,
+        network: &Network,
         look_ahead: LookAhead,
         hop_limit: Option<u32>,
     ) -> Result<Self, Error> {
@@ -167,11 +167,11 @@ pub(super) struct Scratch {
     queue: Vec<u32>,
 }
 
-impl Routing for GreedyNoReturn<'_> {
+impl Routing for GreedyNoReturn {
     type Memory = ();
 
     fn network(&self) -> &Network {
-        self.compass.network
+        &self.compass.network
     }
 
     fn next_hop(&self, message: &Message, (): &mut ()) -> Option<NodeId> {
@@ -196,11 +196,11 @@ impl Routing for GreedyNoReturn<'_> {
     }
 }
 
-impl Finish for GreedyNoReturn<'_> {
+impl Finish for GreedyNoReturn {
     type Scratch = Scratch;
     const NEEDS_HEIGHTS: bool = true;
 
-    fn compass(&self) -> &Compass<'_> {
+    fn compass(&self) -> &Compass {
         &self.compass
     }
 

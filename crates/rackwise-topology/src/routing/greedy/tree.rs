@@ -14,7 +14,7 @@ pub(super) trait Finish: Routing {
     /// Whether the rule asks for [`Tree::height`].
     const NEEDS_HEIGHTS: bool;
 
-    fn compass(&self) -> &Compass<'_>;
+    fn compass(&self) -> &Compass;
 
     /// Tallies the hops beyond the root, and returns the messages that are lost after all.
     fn finish<L: Lane>(
@@ -92,7 +92,7 @@ fn route_in_lanes<R: Finish, L: Lane>(rule: &R, targets: &[NodeId], tally: &mut 
 }
 
 fn load_links<L: Lane>(forest: &Forest<L>, lanes: usize, tally: &mut Tally) {
-    let (Some(links), network) = (&mut tally.links, forest.compass.network) else { return };
+    let (Some(links), network) = (&mut tally.links, &forest.compass.network) else { return };
     for (node, (parents, sizes)) in network.nodes().zip(forest.parents.iter().zip(&forest.sizes)) {
         for next in forest.compass.neighbors.row(node.0) {
             let to_next = |lane| if parents.get(lane) == next { sizes.get(lane) } else { 0 };
@@ -165,7 +165,7 @@ impl<L: Lane> Tree<'_, L> {
     /// `count` more messages move from one node to the next, or fewer if it is negative.
     #[inline]
     pub(super) fn tally_hop(&self, tally: &mut Tally, from: u32, to: u32, count: f64) {
-        tally.hop(self.forest.compass.network, [NodeId(from), NodeId(to)], self.target, count);
+        tally.hop(&self.forest.compass.network, [NodeId(from), NodeId(to)], self.target, count);
     }
 
     #[inline]

@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+pub mod formulas;
+mod networks;
+mod simulator;
+mod workload;
+
+pub use error::Error;
+pub use networks::{Explicit, Star};
+pub use rackwise_core::paths::{Channel, Hop, Path, Paths};
+pub use rackwise_core::{ParseError, Progress, Seed, Silent};
+pub use simulator::{
+    Bottleneck, Change, LinkState, Options, Run, Status, TaskResult, Timeline, read_changes,
+    simulate,
+};
+pub use workload::{
+    Algorithm, Collective, Flow, Job, MAX_TASKS, Poisson, Sizes, Task, TaskId, Work, Workload,
+    read_flows,
+};
