@@ -18,7 +18,7 @@ const BYTES_PER_SECOND: f64 = 1.25e9;
 /// A network, its load and the number of flows. No load means an all-to-all of its first 64 hosts.
 const CASES: [(&str, Option<f64>, usize); 6] = [
     ("star:1024", Some(0.5), 6_000),
-    ("star:4000", Some(0.5), 40_000),
+    ("star:4000", Some(0.5), 16_000),
     ("fat-tree:16", Some(0.5), 10_000),
     ("torus:16x16x16", Some(0.125), 6_000),
     ("fat-tree:16", None, 64 * 63),

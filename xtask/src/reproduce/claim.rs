@@ -7,7 +7,7 @@ pub(super) struct Claim {
     pub(super) text: &'static str,
     pub(super) checks: Vec<Check>,
     /// What the checks take for granted that the paper does not say.
-    pub(super) assumptions: &'static str,
+    pub(super) assumptions: String,
 }
 
 pub(super) struct Check {
@@ -25,7 +25,7 @@ pub(super) enum Verdict {
 
 impl Claim {
     pub(super) fn new(text: &'static str) -> Self {
-        Self { text, checks: Vec::new(), assumptions: "" }
+        Self { text, checks: Vec::new(), assumptions: String::new() }
     }
 
     pub(super) fn check(mut self, passed: bool, evidence: String) -> Self {
@@ -45,8 +45,8 @@ impl Claim {
             .fold(self, |claim, (passed, evidence)| claim.check(passed, evidence))
     }
 
-    pub(super) fn assuming(self, assumptions: &'static str) -> Self {
-        Self { assumptions, ..self }
+    pub(super) fn assuming(self, assumptions: &str) -> Self {
+        Self { assumptions: assumptions.to_owned(), ..self }
     }
 
     pub(super) fn verdict(&self) -> Verdict {

@@ -85,7 +85,7 @@ impl Reproduce {
         };
         let in_full = verdicts()
             .column("evidence", |(_, claim)| claim.evidence())
-            .column("assumptions", |(_, claim)| claim.assumptions);
+            .column("assumptions", |(_, claim)| claim.assumptions.as_str());
         save(&in_full.finish(), &out.join("claims.csv"))?;
         fs::write(
             out.join("report.html"),

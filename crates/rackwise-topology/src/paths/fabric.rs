@@ -1,7 +1,7 @@
 //! Which links lead along shortest paths to a target.
 //!
 //! Neighbouring relays differ in distance by at most 1, so distance modulo 3 tells which is closer.
-//! That is two bits, which a search finds for 64 targets at once, when one of them is first needed.
+//! That is two bits, which a search finds for 512 targets at once, when one of them is first needed.
 
 use foldhash::HashMap;
 use rackwise_core::paths::Channel;
@@ -12,6 +12,11 @@ use crate::{Network, NodeId};
 /// The distances kept take at most about this many bytes. Beyond it they are found again.
 const MEMORY: usize = 1 << 29;
 const NO_RELAY: u32 = u32::MAX;
+/// One search fills this many blocks of 64 goals.
+const WORDS: usize = 8;
+
+/// One bit for each goal of a search.
+type Lanes = [u64; WORDS];
 
 /// A link as one of its ends sees it.
 #[derive(Debug, Clone, Copy)]
@@ -101,68 +106,97 @@ impl Fabric {
     pub(super) fn toward(&mut self, target: NodeId) -> Toward<'_> {
         let goal = self.goals[target.index()] as usize;
         if self.blocks[goal / 64].is_empty() {
-            self.search(goal / 64);
+            self.fill_blocks(goal / 64 / WORDS * WORDS);
         }
         Toward { fabric: self, target, codes: &self.blocks[goal / 64], lane: goal % 64 }
     }
 
     #[cold]
-    fn search(&mut self, block: usize) {
-        let count = self.relay_nodes.len();
-        self.bytes += 16 * count;
+    fn fill_blocks(&mut self, first: usize) {
+        let bytes = 16 * WORDS * self.relay_nodes.len();
+        self.bytes += bytes;
         if self.bytes > MEMORY {
             self.blocks.fill(Vec::new());
-            self.bytes = 16 * count;
+            self.bytes = bytes;
         }
-        // One more entry stands for all that is no relay, and counts as reached.
-        let (mut codes, mut arriving) = (vec![[0; 2]; count + 1], vec![0u64; count + 1]);
-        let (mut reached, mut touched, mut found) = (vec![0u64; count], vec![0; count + 1], 0);
-        reached.push(u64::MAX);
-        let arrive = |arriving: &mut [u64],
-                      reached: &[u64],
-                      touched: &mut [u32],
-                      found: &mut usize,
-                      relay: u32,
-                      lanes: u64| {
-            let relay = (relay as usize).min(count);
-            let new = lanes & !reached[relay];
-            touched[*found] = relay as u32;
-            *found += usize::from((arriving[relay] == 0) & (new != 0));
-            arriving[relay] |= new;
-        };
-        for (lane, &goal) in self.goal_nodes.iter().skip(64 * block).take(64).enumerate() {
+        let codes = self.search(&self.goal_nodes[64 * first..]);
+        for (word, block) in self.blocks[first..].iter_mut().take(WORDS).enumerate() {
+            *block = codes.iter().map(|[low, high]| [low[word], high[word]]).collect();
+        }
+    }
+
+    /// Each relay's codes for as many of the goals as there are lanes.
+    fn search(&self, goals: &[NodeId]) -> Vec<[Lanes; 2]> {
+        let count = self.relay_nodes.len();
+        // One more entry keeps a block from being empty, which means that it is not yet filled.
+        let mut codes = vec![[[0; WORDS]; 2]; count + 1];
+        let (mut front, mut next) = (Front::new(count), Front::new(count));
+        for (lane, &goal) in goals.iter().take(64 * WORDS).enumerate() {
+            let mut lanes = [0; WORDS];
+            lanes[lane / 64] = 1 << (lane % 64);
             match self.relay(goal) {
-                Some(relay) => arrive(
-                    &mut arriving,
-                    &reached,
-                    &mut touched,
-                    &mut found,
-                    relay as u32,
-                    1 << lane,
-                ),
-                None => self.steps(goal).iter().for_each(|&(_, relay)| {
-                    arrive(&mut arriving, &reached, &mut touched, &mut found, relay, 1 << lane)
-                }),
+                Some(relay) => front.add(relay, &lanes),
+                None => {
+                    let relays = self.steps(goal).iter().filter(|&&(_, relay)| relay != NO_RELAY);
+                    relays.for_each(|&(_, relay)| front.add(relay as usize, &lanes));
+                }
             }
         }
-        let (mut front, mut code) = (Vec::new(), 1);
-        while found > 0 {
-            front.clear();
-            for &relay in &touched[..std::mem::take(&mut found)] {
-                let (lanes, [low, high]) =
-                    (std::mem::take(&mut arriving[relay as usize]), &mut codes[relay as usize]);
-                reached[relay as usize] |= lanes;
-                (*low, *high) = (*low | (lanes * (code & 1)), *high | (lanes * (code >> 1)));
-                front.push((self.relay_nodes[relay as usize], lanes));
-            }
-            for &(node, lanes) in &front {
-                self.steps(node).iter().for_each(|&(_, relay)| {
-                    arrive(&mut arriving, &reached, &mut touched, &mut found, relay, lanes)
-                });
-            }
+        let mut code = 1u64;
+        while front.len > 0 {
+            let [low_mask, high_mask] = [code & 1, code >> 1].map(u64::wrapping_neg);
+            front.drain(|relay, mut lanes| {
+                let [low, high] = &mut codes[relay];
+                for word in 0..WORDS {
+                    lanes[word] &= !(low[word] | high[word]);
+                    low[word] |= lanes[word] & low_mask;
+                    high[word] |= lanes[word] & high_mask;
+                }
+                if lanes.iter().fold(0, |any, word| any | word) != 0 {
+                    for &(_, neighbor) in self.steps(self.relay_nodes[relay]) {
+                        next.add(neighbor as usize, &lanes);
+                    }
+                }
+            });
+            std::mem::swap(&mut front, &mut next);
             code = code % 3 + 1;
         }
-        self.blocks[block] = codes;
+        codes
+    }
+}
+
+/// The relays at which one level of a search arrives, and from which goals.
+struct Front {
+    arriving: Vec<Lanes>,
+    listed: Vec<bool>,
+    relays: Vec<u32>,
+    len: usize,
+}
+
+impl Front {
+    fn new(count: usize) -> Self {
+        Self {
+            arriving: vec![[0; WORDS]; count],
+            listed: vec![false; count],
+            relays: vec![0; count + 1],
+            len: 0,
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, relay: usize, lanes: &Lanes) {
+        // Always writing, and counting only what is new, saves a branch that is taken at random.
+        self.relays[self.len] = relay as u32;
+        self.len += usize::from(!std::mem::replace(&mut self.listed[relay], true));
+        self.arriving[relay].iter_mut().zip(lanes).for_each(|(word, more)| *word |= more);
+    }
+
+    #[inline]
+    fn drain(&mut self, mut visit: impl FnMut(usize, Lanes)) {
+        for &relay in &self.relays[..std::mem::take(&mut self.len)] {
+            self.listed[relay as usize] = false;
+            visit(relay as usize, std::mem::take(&mut self.arriving[relay as usize]));
+        }
     }
 }
 

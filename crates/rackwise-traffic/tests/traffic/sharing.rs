@@ -135,7 +135,7 @@ fn any_case() -> impl Strategy<Value = Case> {
 }
 
 proptest! {
-    #![proptest_config(seeded(900))]
+    #![proptest_config(seeded(4000))]
 
     #[test]
     fn finish_times_are_those_of_progressive_filling(case in any_case()) {

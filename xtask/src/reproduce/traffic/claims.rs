@@ -8,7 +8,7 @@ use super::{Results, STEPS};
 use crate::reproduce::claim::Claim;
 
 const SHARING: &str = "a link is shared in proportion to the rates that its streams offer.";
-const PROGRAMS: &str = "our own sizes and rates, as the paper gives none. With much more data in PR1, or no cap on the job's rate in PR2, the shape changes.";
+const PROGRAMS: &str = "our own sizes and rates, as the paper gives none.";
 
 pub(super) fn all(results: &Results) -> Vec<Claim> {
     let mut claims = formulas(results);
@@ -100,7 +100,16 @@ fn trends(results: &Results) -> Vec<Claim> {
 fn programs(results: &Results) -> Vec<Claim> {
     let [gather, exchange] = &results.programs;
     let growth = |times: &[(f64, f64)]| times[times.len() - 1].1 / times[0].1 - 1.0;
-    let knee = exchange.iter().rposition(|point| point.1 <= 1.01 * exchange[0].1).unwrap_or(0);
+    let knee_of = |times: &[(f64, f64)]| {
+        times.iter().rposition(|point| point.1 <= 1.01 * times[0].1).unwrap_or(0)
+    };
+    let ([large, uncapped], knee) = (&results.variants, knee_of(exchange));
+    let with_more_data =
+        format!("{PROGRAMS} With 30 times the data, the time grows by {}.", percent(growth(large)));
+    let with_no_cap = format!(
+        "{PROGRAMS} With no cap on the job's rate, it stays within 1% up to {} Mbit/s.",
+        uncapped[knee_of(uncapped)].0
+    );
     let beyond = &exchange[knee..];
     let roughness = Line::fit(beyond)
         .filter(|_| beyond.len() > 3)
@@ -108,10 +117,10 @@ fn programs(results: &Results) -> Vec<Claim> {
     vec![
         Claim::new("PR1, which computes and gathers once, is hardly slowed by the owners' traffic.")
             .check(growth(gather) < 0.1, format!("up to a full link of it, the time should grow by under 10%; it grows by {}", percent(growth(gather))))
-            .assuming(PROGRAMS),
+            .assuming(&with_more_data),
         Claim::new("PR2, which exchanges repeatedly, is unaffected at first and then slows linearly.")
             .check(knee > 0, format!("it should stay within 1% at first; it does up to {} Mbit/s", exchange[knee].0))
-            .check(growth(beyond) > 0.1 && roughness < 0.02, format!("beyond, it should rise along a line; it rises by {}, and strays from a line by {} of that", percent(growth(beyond)), percent(roughness)))
-            .assuming(PROGRAMS),
+            .check(growth(beyond) > 0.1 && roughness < 0.02, format!("beyond, it should rise along a line; it rises by {}, and strays from a line by {} of that", percent(growth(beyond)), percent((roughness * 1e4).round() / 1e4)))
+            .assuming(&with_no_cap),
     ]
 }

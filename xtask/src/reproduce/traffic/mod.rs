@@ -24,11 +24,17 @@ const SETTINGS: [[f64; 3]; 6] = [
     [100.0, 1.0, 0.6],
 ];
 
+/// Scenarios that show how much PR1 and PR2 owe to our parameters, and what the plot calls them.
+const VARIANTS: [(&str, &str); 2] =
+    [("pr1-large", "PR1 with 30 times the data"), ("pr2-uncapped", "PR2 at any rate")];
+
 struct Results {
     /// For each pattern, each setting at each step of the background.
     delays: [Vec<DelayOutcome>; 3],
     /// For PR1 and PR2: the owners' traffic in Mbit/s, and the program's time in seconds.
     programs: [Vec<(f64, f64)>; 2],
+    /// The same for each of the [`VARIANTS`].
+    variants: [Vec<(f64, f64)>; 2],
 }
 
 pub(super) fn reproduce(lab: &Lab) -> Result<Chapter> {
@@ -59,6 +65,7 @@ pub(super) fn reproduce(lab: &Lab) -> Result<Chapter> {
     let results = Results {
         delays: [delays(PATTERNS[0])?, delays(PATTERNS[1])?, delays(PATTERNS[2])?],
         programs: [program("pr1")?, program("pr2")?],
+        variants: [program(VARIANTS[0].0)?, program(VARIANTS[1].0)?],
     };
     Ok(Chapter { source: SOURCE, claims: claims::all(&results), body: body(&results) })
 }
@@ -68,17 +75,23 @@ fn body(results: &Results) -> Vec<Block> {
     let formulas = PATTERNS.iter().zip(&results.delays).map(|(pattern, all)| {
         delay_plot(&format!("The {pattern} formula"), &all[..STEPS]).captioned(caption)
     });
-    let programs = ["PR1: one gather", "PR2: repeated all-to-all"]
-        .iter()
-        .zip(&results.programs)
-        .map(|(name, times)| Series::exact(*name, times.clone()));
-    let programs = Plot::lines("The two programs", Axis::new("Each owner's traffic (Mbit/s)"), Axis::new("Time (s)").starting_at_zero(), programs.collect())
-        .captioned("Four machines on 100 Mbit/s, whose owners also take 10% of each processor. Each stream of the job offers 20 Mbit/s.");
+    let over_traffic = |title, names: [&str; 2], times: &[Vec<(f64, f64)>; 2]| {
+        let series =
+            names.iter().zip(times).map(|(name, times)| Series::exact(*name, times.clone()));
+        let time = Axis::new("Time (s)").starting_at_zero();
+        Plot::lines(title, Axis::new("Each owner's traffic (Mbit/s)"), time, series.collect())
+    };
+    let programs = [
+        over_traffic("The two programs", ["PR1: one gather", "PR2: repeated all-to-all"], &results.programs)
+        .captioned("Four machines on 100 Mbit/s, whose owners also take 10% of each processor. Each stream of the job offers 20 Mbit/s."),
+        over_traffic("The same with other parameters", VARIANTS.map(|variant| variant.1), &results.variants)
+        .captioned("The paper's shapes need a PR1 that sends little, and a PR2 that does not fill the links by itself."),
+    ];
     vec![
         Block::text(
             "The paper gives three formulas for the delay that the owners' traffic causes, and two experiments. Our copy stops early and has no figures, \
              and the paper gives no values for delta or for the programs, so all parameters are ours. The simulator shares each link in proportion to the offered rates.",
         ),
-        Block::Plots(formulas.chain([programs]).collect()),
+        Block::Plots(formulas.chain(programs).collect()),
     ]
 }

@@ -55,7 +55,8 @@ pub(super) fn blocks(study: &Delay, outcome: &DelayOutcome) -> Vec<Block> {
 
 const METHOD: &str = "The delay ratio is the extra time over the time on an idle network. Two of the paper's three formulas give a negative \
                       delay on an idle network, so the result is a corrected form. The simulation shares each link in proportion to the offered rates. \
-                      It equals the corrected formula, except for many-to-many, where the formula is a pessimistic bound.";
+                      It equals the corrected formula, except for many-to-many, where the formula is a pessimistic bound. \
+                      Its overall time assumes the greatest background at both ends of every transfer, so it can exceed each node's.";
 
 /// The three delay ratios of some setups, against the greatest background rate of each.
 pub fn delay_plot(title: &str, outcomes: &[DelayOutcome]) -> Plot {

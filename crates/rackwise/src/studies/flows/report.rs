@@ -107,7 +107,9 @@ fn use_plot(outcome: &FlowsOutcome) -> Plot {
         let [from, to] = channel_ends(network, channel).map(|node| network.name(node));
         let steps = run.timeline.iter().flat_map(|timeline| timeline.rates(channel));
         let points = steps.flat_map(|(start, end, rate)| {
-            [start, end].map(|time| (time, rate / tables::bandwidth(outcome, channel.link())))
+            // A full link a rounding error above 100% would stretch the axis.
+            let share = (rate / tables::bandwidth(outcome, channel.link()) * 1e6).floor() / 1e6;
+            [start, end].map(|time| (time, share))
         });
         Series::exact(format!("{from} to {to}"), points).drawn(Stroke::Line)
     };
