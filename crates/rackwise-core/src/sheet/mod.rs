@@ -42,7 +42,15 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
 
 fn rows(text: &str) -> impl Iterator<Item = &str> + Clone {
     let is_filler = |line: &str| line.bytes().all(|byte| b",;|\" \t".contains(&byte));
-    lines(text).filter(move |line| !line.trim_ascii_start().starts_with('#') && !is_filler(line))
+    let is_comment =
+        |line: &str| line.trim_ascii_start().starts_with('#') && !is_failed_formula(line);
+    lines(text).filter(move |line| !is_comment(line) && !is_filler(line))
+}
+
+/// What a spreadsheet saves for a formula that failed. It looks like a comment, but is lost data.
+fn is_failed_formula(text: &str) -> bool {
+    const ERRORS: [&str; 7] = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
+    text.strip_prefix('#').is_some_and(|rest| ERRORS.iter().any(|error| rest.starts_with(error)))
 }
 
 /// A column that a reader looks for. Rows refer to it by its place in the reader's list.

@@ -32,6 +32,13 @@ impl<'s, 'a> Row<'s, 'a> {
                 "a quoted cell does not end on its line",
                 "keep each row on one line",
             ));
+        } else if let Some(cell) = self.cells.iter().find(|cell| super::is_failed_formula(cell)) {
+            return Err(ParseError::at(
+                self.sheet.text,
+                cell,
+                format!("`{cell}` is a spreadsheet's failed formula"),
+                "give the cell a value, or delete the row",
+            ));
         } else if self.sheet.separator == Separator::Blanks && self.cells.len() > self.required {
             self.tidy_typed_cells();
         } else if self.sheet.separator != Separator::Blanks

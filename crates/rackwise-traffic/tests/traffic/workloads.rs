@@ -152,3 +152,10 @@ fn a_bad_row_is_named() {
     }
     assert!(read("a,b,1,0").unwrap_err().remedy.contains("src,dst,size"));
 }
+
+#[test]
+fn a_failed_formula_is_no_comment() {
+    for text in ["size,src,dst\n#N/A,h0,h1\n", "src,dst,size,start\nh0,h1,5,#REF!\n"] {
+        assert!(read(text).unwrap_err().to_string().contains("failed formula"), "{text}");
+    }
+}
