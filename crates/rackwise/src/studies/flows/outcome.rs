@@ -58,6 +58,11 @@ impl FlowsOutcome {
             _ => None,
         })
     }
+
+    /// How many of those had no path, or waited for one that had none.
+    pub(super) fn unfinished(&self) -> usize {
+        self.flows().filter(|(.., result)| result.finish.is_none()).count()
+    }
 }
 
 pub(super) fn simulate(study: &Flows, context: &Context) -> Result<FlowsOutcome, Error> {
@@ -100,7 +105,7 @@ pub(super) fn simulate(study: &Flows, context: &Context) -> Result<FlowsOutcome,
     let run = model::simulate(&mut router, &workload, &options, context.observer)
         .map_err(|error| Error::from_model("flows", error))?;
     let mut outcome = FlowsOutcome { network, workload, run, jobs: Vec::new() };
-    match outcome.flows().filter(|(.., result)| result.finish.is_none()).count() {
+    match outcome.unfinished() {
         0 => {}
         stuck => context.observer.note(&format!(
             "{} had no path, or waited for one that had none. The `flows` table marks them.",

@@ -33,7 +33,7 @@ pub(super) fn blocks(study: &Flows, outcome: &FlowsOutcome) -> Vec<Block> {
     if !worst.is_empty() {
         blocks.extend([
             Block::heading("The links that hold back the most flows"),
-            Block::Table(tables::links(outcome, &worst)),
+            Block::Table(tables::links(outcome, &worst, &held)),
         ]);
     }
     let method = format!(
@@ -47,10 +47,7 @@ pub(super) fn blocks(study: &Flows, outcome: &FlowsOutcome) -> Vec<Block> {
 }
 
 fn findings(outcome: &FlowsOutcome) -> Vec<Finding> {
-    let (flows, stuck) = (
-        outcome.flows().count(),
-        outcome.flows().filter(|(.., result)| result.finish.is_none()).count(),
-    );
+    let (flows, stuck) = (outcome.flows().count(), outcome.unfinished());
     let mut findings = vec![match outcome.run.makespan() {
         Some(time) => Tone::Good.says(format!(
             "Everything is done after {}: {}.",

@@ -16,7 +16,9 @@ pub(super) fn by_name(study: &Flows, outcome: &FlowsOutcome, name: &str) -> Resu
         "summary" => summary(study, outcome),
         "flows" => flows(outcome),
         "jobs" => jobs(outcome),
-        "links" => links(outcome, &outcome.network.links().collect::<Vec<_>>()),
+        "links" => {
+            links(outcome, &outcome.network.links().collect::<Vec<_>>(), &flows_held(outcome))
+        }
         "timeline" => timeline(outcome),
         _ => return Err(no_such_table(Flows::TABLES, name)),
     })
@@ -35,9 +37,7 @@ fn summary(study: &Flows, outcome: &FlowsOutcome) -> Table {
     Table::of(&[()])
         .column("routing", |()| name_of(&study.routing.unwrap_or_default()))
         .column("flows", |()| outcome.flows().count())
-        .column("unfinished", |()| {
-            outcome.flows().filter(|(.., result)| result.finish.is_none()).count()
-        })
+        .column("unfinished", |()| outcome.unfinished())
         .column("makespan_s", |()| outcome.run.makespan())
         .column("mean_time_s", |()| times.map(|it| it.mean))
         .column("median_time_s", |()| times.map(|it| it.median))
@@ -115,8 +115,8 @@ pub(super) fn bandwidth(outcome: &FlowsOutcome, link: u32) -> f64 {
     outcome.network.link_spec(LinkId(link)).bandwidth.map_or(f64::NAN, Bandwidth::bytes_per_second)
 }
 
-pub(super) fn links(outcome: &FlowsOutcome, links: &[LinkId]) -> Table {
-    let (network, held) = (&outcome.network, flows_held(outcome));
+pub(super) fn links(outcome: &FlowsOutcome, links: &[LinkId], held: &[usize]) -> Table {
+    let network = &outcome.network;
     let carried = |link: &LinkId| {
         [Channel::forward(link.0), Channel::backward(link.0)]
             .map(|channel| outcome.run.carried[channel.index()])
