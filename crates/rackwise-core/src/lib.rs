@@ -1,5 +1,6 @@
 //! What the rackwise crates share: quantities with units, seeded random streams, statistics,
-//! a reader of tables, errors that point into a text, and a way to report progress.
+//! a reader of tables, errors that point into a text, the parts of an event-driven simulator, and a
+//! way to report progress.
 //!
 //! ```
 //! use rackwise_core::{Bandwidth, Share, stats::Estimate};
@@ -13,15 +14,23 @@
 //! # Ok::<(), rackwise_core::UnitError>(())
 //! ```
 
+mod distribution;
+mod event_queue;
+mod keyed_queue;
 mod parse;
 pub mod paths;
+mod processor_sharing;
 mod progress;
 mod random;
 pub mod sheet;
 pub mod stats;
 mod units;
 
+pub use distribution::{Distribution, exponential};
+pub use event_queue::EventQueue;
+pub use keyed_queue::KeyedQueue;
 pub use parse::{ParseError, cause_and_remedy, closest};
+pub use processor_sharing::{ProcessorSharing, Ticket};
 pub use progress::{Progress, Silent, Task};
 pub use random::{Seed, Stream};
-pub use units::{Bandwidth, Bytes, Number, Seconds, Share, UnitError};
+pub use units::{Bandwidth, Bytes, Joules, Number, Seconds, Share, UnitError, Watts, split_number};

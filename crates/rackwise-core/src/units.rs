@@ -70,7 +70,7 @@ macro_rules! quantity {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                input.deserialize_any(NumberOrText($what, std::marker::PhantomData))
+                input.deserialize_any(NumberOrText::new($what))
             }
         }
     };
@@ -111,6 +111,20 @@ quantity! {
     remedy: "write a number of 0 or more"
 }
 
+quantity! {
+    /// A power that is not negative. A bare number is in watts.
+    Watts, watts,
+    what: "a power", valid: |power| (0.0..=1e15).contains(&power), unit: in_watts,
+    remedy: "write a power of 0 or more, such as 250W or 1.2kW"
+}
+
+quantity! {
+    /// An energy that is not negative. A bare number is in joules.
+    Joules, joules,
+    what: "an energy", valid: |energy| (0.0..=1e30).contains(&energy), unit: in_joules,
+    remedy: "write an energy of 0 or more, such as 500J or 2Wh"
+}
+
 impl Seconds {
     /// No time.
     pub const ZERO: Self = Self(0.0);
@@ -132,7 +146,10 @@ const PREFIXES: [&str; 6] = ["", "k", "M", "G", "T", "P"];
 const UNKNOWN_UNIT: &str = "its unit is unknown";
 
 /// Splits `1.5 GiB` into 1.5 and `GiB`. A decimal comma is fine where it cannot mark thousands.
-fn split_number(text: &str) -> Result<(f64, &str), &'static str> {
+///
+/// The error is the reason, as the end of a sentence about the text.
+#[inline]
+pub fn split_number(text: &str) -> Result<(f64, &str), &'static str> {
     // Most numbers in large files are bare.
     if let Ok(number) = text.parse()
         && !text.starts_with(char::is_alphabetic)
@@ -159,7 +176,7 @@ pub(crate) fn is_quantity(text: &str) -> bool {
 
 /// Whether a word is the unit of some quantity, even an unclear one.
 pub(crate) fn is_unit(word: &str) -> bool {
-    [in_bytes_per_second, in_bytes, in_seconds, as_fraction]
+    [in_bytes_per_second, in_bytes, in_seconds, in_watts, in_joules, as_fraction]
         .iter()
         .any(|convert| convert(1.0, word) != Err(UNKNOWN_UNIT))
 }
@@ -236,6 +253,27 @@ fn in_seconds(number: f64, unit: &str) -> Result<f64, &'static str> {
     })
 }
 
+fn in_watts(number: f64, unit: &str) -> Result<f64, &'static str> {
+    Ok(match unit.to_lowercase().as_str() {
+        "" | "w" | "watt" | "watts" => number,
+        "kw" => number * 1e3,
+        "mw" if unit == "mW" => number / 1e3,
+        "mw" if unit == "MW" => number * 1e6,
+        _ => return Err(UNKNOWN_UNIT),
+    })
+}
+
+fn in_joules(number: f64, unit: &str) -> Result<f64, &'static str> {
+    Ok(match unit.to_lowercase().as_str() {
+        "" | "j" | "joule" | "joules" | "ws" => number,
+        "kj" => number * 1e3,
+        "mj" if unit == "MJ" => number * 1e6,
+        "wh" => number * 3600.0,
+        "kwh" => number * 3.6e6,
+        _ => return Err(UNKNOWN_UNIT),
+    })
+}
+
 fn as_fraction(number: f64, unit: &str) -> Result<f64, &'static str> {
     match unit {
         "" => Ok(number),
@@ -268,6 +306,20 @@ impl fmt::Display for Bytes {
     }
 }
 
+impl fmt::Display for Watts {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (number, prefix) = with_prefix(self.0);
+        write!(out, "{number} {prefix}W")
+    }
+}
+
+impl fmt::Display for Joules {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (number, prefix) = with_prefix(self.0);
+        write!(out, "{number} {prefix}J")
+    }
+}
+
 impl fmt::Display for Number {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(out)
@@ -291,7 +343,13 @@ impl fmt::Display for Share {
 }
 
 /// Reads a quantity from a string or a bare number, through its text.
-struct NumberOrText<T>(&'static str, std::marker::PhantomData<T>);
+pub(crate) struct NumberOrText<T>(&'static str, std::marker::PhantomData<T>);
+
+impl<T> NumberOrText<T> {
+    pub(crate) fn new(what: &'static str) -> Self {
+        Self(what, std::marker::PhantomData)
+    }
+}
 
 impl<T: FromStr<Err = UnitError>> serde::de::Visitor<'_> for NumberOrText<T> {
     type Value = T;
@@ -301,7 +359,7 @@ impl<T: FromStr<Err = UnitError>> serde::de::Visitor<'_> for NumberOrText<T> {
     }
 
     fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<T, E> {
-        if text.contains(',') {
+        if text.contains(',') && !text.contains('=') {
             let remedy = r#"write several values like ["1%", "5%"], and decimals with a point"#;
             return Err(E::custom(format!(
                 "the comma in `{text}` could mark a list or decimals; {remedy}"

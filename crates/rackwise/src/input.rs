@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rackwise_core::ParseError;
 
-use crate::Error;
+use crate::{Context, Error};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -18,6 +18,17 @@ pub(crate) fn parse_file<T>(
 ) -> Result<T, Error> {
     let text = read_text(path)?;
     parse(&text).map_err(|fault| Error::in_file(path, &text, fault))
+}
+
+/// The same for a reader that also gives notes, which the user then hears.
+pub(crate) fn parse_noting<T>(
+    path: &Path,
+    context: &Context,
+    parse: impl FnOnce(&str) -> Result<(T, Vec<String>), ParseError>,
+) -> Result<T, Error> {
+    let (value, notes) = parse_file(path, parse)?;
+    notes.iter().for_each(|note| context.observer.note(&format!("{}: {note}", path.display())));
+    Ok(value)
 }
 
 /// The text of a UTF-8 file, or of a UTF-16 file with a byte-order mark.

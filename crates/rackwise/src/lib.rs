@@ -17,6 +17,7 @@ pub use network::NetworkSource;
 pub use output::OutputFolder;
 pub use rackwise_core as core;
 pub use rackwise_election as election;
+pub use rackwise_power as power;
 pub use rackwise_topology as topology;
 pub use rackwise_traffic as traffic;
 pub use scenario::{EXAMPLES, FORMAT_VERSION, Scenario};

@@ -20,6 +20,7 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("election", include_str!("../scenarios/election.toml")),
     ("delay", include_str!("../scenarios/delay.toml")),
     ("flows", include_str!("../scenarios/flows.toml")),
+    ("energy", include_str!("../scenarios/energy.toml")),
 ];
 
 /// Everything that decides a run's results.

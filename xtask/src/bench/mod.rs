@@ -1,6 +1,7 @@
 //! Times rackwise beside its peers in one run.
 
 mod election;
+mod power;
 mod process;
 mod topology;
 mod traffic;
@@ -8,7 +9,7 @@ mod traffic;
 use std::io;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use rackwise::table::words::rounded;
 use rackwise::table::{Format, Table};
@@ -26,6 +27,7 @@ enum Area {
     Topology,
     Election,
     Traffic,
+    Power,
 }
 
 /// What every area's benchmark works with.
@@ -63,9 +65,23 @@ impl Bench {
                 Area::Topology => topology::run(&workshop)?,
                 Area::Election => election::run(&workshop)?,
                 Area::Traffic => traffic::run(&workshop)?,
+                Area::Power => power::run(&workshop)?,
             }
         }
         Ok(())
+    }
+}
+
+impl Workshop {
+    /// Compiles `xtask/peers/NAME.cpp`.
+    fn simgrid_driver(&self, name: &str) -> Result<PathBuf> {
+        let (source, driver) =
+            (crate::root().join(format!("xtask/peers/{name}.cpp")), self.folder.join(name));
+        cmd!(self.shell, "g++ -O2 -std=c++17 {source} -o {driver} -lsimgrid")
+            .quiet()
+            .run()
+            .context("this benchmark needs g++ and SimGrid 3.32 (Debian's libsimgrid-dev)")?;
+        Ok(driver)
     }
 }
 

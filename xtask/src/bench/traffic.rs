@@ -3,12 +3,11 @@
 use std::fmt::Write;
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rackwise::topology::generate::Generator;
 use rackwise::topology::paths::{PathRule, Router};
 use rackwise::topology::{LinkSpec, Network, NodeId, Seed, Silent};
 use rackwise::traffic::{Flow, Path, Paths, Poisson, Work, Workload, read_flows};
-use xshell::cmd;
 
 use super::process::{Run, ensure_agreement};
 use super::{Comparison, Workshop, print_comparisons};
@@ -25,13 +24,9 @@ const CASES: [(&str, Option<f64>, usize); 6] = [
     ("star:64", None, 64 * 63),
 ];
 
-pub(super) fn run(Workshop { shell, rackwise, folder }: &Workshop) -> Result<()> {
-    let (source, peer) =
-        (crate::root().join("xtask/peers/simgrid_flows.cpp"), folder.join("simgrid_flows"));
-    cmd!(shell, "g++ -O2 -std=c++17 {source} -o {peer} -lsimgrid")
-        .quiet()
-        .run()
-        .context("this benchmark needs g++ and SimGrid 3.32 (Debian's libsimgrid-dev)")?;
+pub(super) fn run(workshop: &Workshop) -> Result<()> {
+    let (Workshop { rackwise, folder, .. }, peer) =
+        (workshop, workshop.simgrid_driver("simgrid_flows")?);
     let [flows_file, peer_file] =
         ["flows.csv", "flows.simgrid"].map(|name| folder.join(name).display().to_string());
     let common = ["flows", "--bandwidth", BANDWIDTH, "--format", "csv", "--threads", "1"];

@@ -2,6 +2,7 @@
 
 mod claim;
 mod election;
+mod power;
 mod topology;
 mod traffic;
 
@@ -34,6 +35,7 @@ enum Paper {
     Topology,
     Election,
     Traffic,
+    Power,
 }
 
 /// One paper's part of the report.
@@ -68,6 +70,7 @@ impl Reproduce {
                 Paper::Topology => topology::reproduce(&lab)?,
                 Paper::Election => election::reproduce(&lab)?,
                 Paper::Traffic => traffic::reproduce(&lab)?,
+                Paper::Power => power::reproduce(&lab)?,
             };
             chapters.push((name, chapter));
         }
@@ -153,6 +156,14 @@ impl Lab<'_> {
         name: &str,
         deepen: impl FnOnce(&mut S),
     ) -> Result<S::Outcome> {
+        Ok(self.run_with_settings(name, deepen)?.1)
+    }
+
+    fn run_with_settings<S: Study + TryFrom<AnyStudy>>(
+        &self,
+        name: &str,
+        deepen: impl FnOnce(&mut S),
+    ) -> Result<(S, S::Outcome)> {
         let started = Instant::now();
         let outcomes = self.vary(name, [deepen], |study: &mut S, deepen| {
             if self.full {
@@ -169,7 +180,7 @@ impl Lab<'_> {
             self.paper,
             started.elapsed().as_secs_f64()
         ));
-        Ok(outcome)
+        Ok((study, outcome))
     }
 
     /// Runs a scenario once for each of some values, which `set` puts into it.

@@ -11,6 +11,35 @@ impl Separator {
     pub(super) const MARKS: [Self; 4] =
         [Self::Mark('\t'), Self::Mark(';'), Self::Mark(','), Self::Mark('|')];
 
+    /// The fast way for lines as programs write them: ASCII with no quote, comment or stray blank, which
+    /// need no tidying. Returns false for any other line.
+    #[inline]
+    pub(super) fn split_tidy<'a>(self, line: &'a str, cells: &mut Vec<&'a str>) -> bool {
+        const ONES: u64 = u64::MAX / 255;
+        const HIGHS: u64 = ONES * 0x80;
+        let Self::Mark(mark) = self else { return false };
+        // The high bit of each byte of an ASCII word that is below a limit.
+        let below = |word: u64, limit: u8| !((word | HIGHS) - ONES * u64::from(limit)) & HIGHS;
+        let (words, rest) = line.as_bytes().as_chunks::<8>();
+        let last =
+            rest.iter().rfold(ONES * u64::from(b'0'), |word, &byte| word << 8 | u64::from(byte));
+        let (mut start, mut untidy) = (0, 0);
+        cells.clear();
+        for (place, word) in
+            words.iter().map(|&bytes| u64::from_le_bytes(bytes)).chain([last]).enumerate()
+        {
+            let mut marks = below(word ^ (ONES * mark as u64), 1) & !word;
+            untidy |= (word & HIGHS) | (below(word, b'(') & !marks);
+            while marks != 0 {
+                let end = 8 * place + marks.trailing_zeros() as usize / 8;
+                cells.push(&line[start..end]);
+                (start, marks) = (end + 1, marks & (marks - 1));
+            }
+        }
+        cells.push(&line[start..]);
+        untidy == 0 && start < line.len()
+    }
+
     /// Replaces `cells` with those of `line`, without blanks or quotes around them and without
     /// empty ones at the end. Returns false if a quoted cell runs on past the line's end.
     #[inline]

@@ -20,9 +20,11 @@
 //! ```
 
 mod cells;
+mod date;
 mod row;
 
 use self::cells::Separator;
+pub use self::date::Moment;
 pub use self::row::Row;
 use crate::ParseError;
 use crate::units::is_quantity;
@@ -83,16 +85,19 @@ impl Field {
     }
 
     fn is_called(self, heading: &str) -> bool {
-        self.names.contains(&&*heading.to_lowercase().replace([' ', '_', '-'], ""))
+        let letters = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
+        let heading = letters(heading);
+        self.names.iter().any(|name| letters(name) == heading)
     }
 
     /// The columns that could be this field.
     fn find(self, headings: &[&str]) -> Vec<Column> {
         let column = |(place, heading): (usize, &&str)| {
-            let unit = match heading.split_once(['(', '[', '_', ' ']) {
-                _ if self.is_called(heading) => "",
-                Some((name, unit)) if self.has_unit && self.is_called(name) => unit,
-                _ => return None,
+            let mut breaks = heading.rmatch_indices(['(', '[', '_', ' ']).map(|(at, _)| at);
+            let unit = match () {
+                () if self.is_called(heading) => "",
+                () if !self.has_unit => return None,
+                () => &heading[1 + breaks.find(|&at| self.is_called(&heading[..at]))?..],
             };
             Some(Column {
                 place,

@@ -27,6 +27,15 @@ impl<'s, 'a> Row<'s, 'a> {
     #[inline]
     pub(super) fn fill(&mut self, line: &'a str) -> Result<(), ParseError> {
         self.line = line;
+        let is_tidy = self.sheet.separator.split_tidy(line, &mut self.cells);
+        if is_tidy && self.cells.len() <= self.sheet.width {
+            Ok(())
+        } else {
+            self.fill_with_care(line)
+        }
+    }
+
+    fn fill_with_care(&mut self, line: &'a str) -> Result<(), ParseError> {
         if !self.sheet.separator.split(line, &mut self.cells) {
             return Err(self.fault_in_line(
                 "a quoted cell does not end on its line",
@@ -122,6 +131,12 @@ impl<'s, 'a> Row<'s, 'a> {
         digits.parse().map_err(|_| {
             self.fault(field, format!("`{cell}` is not a whole number"), "write one of 0 or more")
         })
+    }
+
+    /// The same, unless the cell is empty or `-`.
+    pub fn optional_whole_number(&self, field: usize) -> Result<Option<usize>, ParseError> {
+        let cell = self.optional_text(field).filter(|&cell| cell != "-");
+        cell.map(|_| self.whole_number(field)).transpose()
     }
 
     /// A quantity, unless the cell is empty or `-`.

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use rackwise_core::sheet::{Field, Sheet};
-use rackwise_core::{Bytes, Number, ParseError, Seed, Stream};
+use rackwise_core::{Bytes, Distribution, Number, ParseError, Seed, exponential};
 use rand::RngExt;
 
 use super::{Flow, Workload};
@@ -35,29 +35,17 @@ impl Poisson {
             time += gap * exponential(&mut random);
             let from = random.random_range(0..hosts.len());
             let to = (from + random.random_range(1..hosts.len())) % hosts.len();
-            let size = self.sizes.draw(&mut random).round().max(1.0);
+            let size = self.sizes.0.draw(&mut random).round().max(1.0);
             workload.flow(Flow { label, ..Flow::new(hosts[from], hosts[to], size) }, time);
         }
         Ok(())
     }
 }
 
-fn exponential(random: &mut Stream) -> f64 {
-    -(1.0 - random.random::<f64>()).ln()
-}
-
-/// A distribution of sizes. It parses from `1MB`, `exponential:1MB` (the mean) or
-/// `log-uniform:100kB-100MB`, or is read from a table.
+/// A [`Distribution`] of sizes, such as `1MB`, `exponential:1MB` or `log-uniform:100kB-100MB`, or
+/// one that is read from a table.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Sizes(Shape);
-
-#[derive(Debug, Clone, PartialEq)]
-enum Shape {
-    Exponential(f64),
-    LogUniform(f64, f64),
-    /// Sizes with the share of flows up to each, from 0 to 1. Sizes are uniform in between.
-    Cumulative(Vec<(f64, f64)>),
-}
+pub struct Sizes(Distribution);
 
 impl Sizes {
     /// Reads a sheet with rising columns `size` and `cumulative`, which ends at 1 or at 100.
@@ -81,44 +69,23 @@ impl Sizes {
             last_line = row.line();
             Ok(())
         })?;
-        let Some(&(_, all)) =
-            points.last().filter(|&&(size, all)| size >= 1.0 && [1.0, 100.0].contains(&all))
-        else {
-            return Err(ParseError::at(
+        let last = points.last().filter(|&&(size, all)| size >= 1.0 && [1.0, 100.0].contains(&all));
+        let shares = |&(_, all): &(f64, f64)| {
+            points.iter().map(|&(size, share)| (size, share / all)).collect()
+        };
+        last.map(shares).and_then(Distribution::cumulative).map(Self).ok_or_else(|| {
+            ParseError::at(
                 text,
                 last_line,
                 "the table does not cover all flows",
                 "end it with a positive size at 1 or 100%",
-            ));
-        };
-        Ok(Self(Shape::Cumulative(
-            points.into_iter().map(|(size, share)| (size, share / all)).collect(),
-        )))
+            )
+        })
     }
 
     /// The mean size in bytes.
     pub fn mean(&self) -> f64 {
-        match self.0 {
-            Shape::Exponential(mean) => mean,
-            Shape::LogUniform(least, most) => (most - least) / (most / least).ln(),
-            Shape::Cumulative(ref points) => points
-                .windows(2)
-                .map(|pair| pair[0].0.midpoint(pair[1].0) * (pair[1].1 - pair[0].1))
-                .sum(),
-        }
-    }
-
-    fn draw(&self, random: &mut Stream) -> f64 {
-        match self.0 {
-            Shape::Exponential(mean) => mean * exponential(random),
-            Shape::LogUniform(least, most) => least * (most / least).powf(random.random()),
-            Shape::Cumulative(ref points) => {
-                let share: f64 = random.random();
-                let above = points.partition_point(|point| point.1 <= share);
-                let ((low, from), (high, to)) = (points[above - 1], points[above]);
-                low + (high - low) * (share - from) / (to - from)
-            }
-        }
+        self.0.mean()
     }
 }
 
@@ -127,18 +94,7 @@ impl FromStr for Sizes {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let size = |text: &str| text.parse().ok().map(Bytes::bytes).filter(|&bytes| bytes >= 1.0);
-        let shape = match text.split_once(':') {
-            None => size(text).map(|size| Shape::Cumulative(vec![(size, 0.0), (size, 1.0)])),
-            Some(("exponential", mean)) => size(mean).map(Shape::Exponential),
-            Some(("log-uniform", range)) => {
-                let ends =
-                    range.split_once('-').and_then(|(least, most)| size(least).zip(size(most)));
-                ends.filter(|(least, most)| least < most)
-                    .map(|(least, most)| Shape::LogUniform(least, most))
-            }
-            Some(_) => None,
-        };
-        shape.map(Self).ok_or_else(|| {
+        Distribution::parse_with(text, size).map(Self).ok_or_else(|| {
             Error::parameters(
                 format!("`{text}` is no distribution of sizes"),
                 "write it like 1MB, exponential:1MB or log-uniform:100kB-100MB",

@@ -150,8 +150,11 @@ fn render(block: &Block) -> Markup {
 
 fn render_table(table: &Table) -> Markup {
     // Cells carry their units, so headings need not.
-    let heading =
-        |name: &str| name.trim_end_matches("_bytes_per_s").trim_end_matches("_s").replace('_', " ");
+    let heading = |name: &str| {
+        let bare =
+            ["_bytes_per_s", "_s", "_j", "_w"].iter().find_map(|unit| name.strip_suffix(unit));
+        bare.unwrap_or(name).replace('_', " ")
+    };
     html! {
         @for panel in table.panels(PAGE_WIDTH) {
             @let columns: Vec<_> = panel.into_iter().map(|column| (column, column.is_text())).collect();

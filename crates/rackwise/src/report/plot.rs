@@ -30,17 +30,23 @@ pub struct Axis {
     pub(super) log: bool,
     pub(super) percent: bool,
     pub(super) from_zero: bool,
+    pub(super) whole: bool,
 }
 
 impl Axis {
     /// A linear axis that spans its data. The label names the quantity and its unit.
     pub fn new(label: impl Into<String>) -> Self {
-        Self { label: label.into(), log: false, percent: false, from_zero: false }
+        Self { label: label.into(), log: false, percent: false, from_zero: false, whole: false }
     }
 
     /// An axis from zero that shows fractions as percentages.
     pub fn share(label: impl Into<String>) -> Self {
         Self { percent: true, ..Self::new(label).starting_at_zero() }
+    }
+
+    /// An axis that labels whole numbers only.
+    pub fn count(label: impl Into<String>) -> Self {
+        Self { whole: true, ..Self::new(label) }
     }
 
     /// Makes the axis logarithmic. Points that are not positive are then left out.
@@ -94,6 +100,17 @@ impl Series {
             name,
             points.into_iter().map(|(x, value)| (x, Estimate { value, margin: None })),
         )
+    }
+
+    /// The share of some values that each x is not below, in at most about 400 steps.
+    pub fn cumulative(name: impl Into<String>, mut values: Vec<f64>) -> Self {
+        values.sort_by(f64::total_cmp);
+        let count = values.len();
+        let places =
+            (0..count).filter(|&place| place % count.div_ceil(400) == 0 || place + 1 == count);
+        let points = places.map(|place| (values[place], (place + 1) as f64 / count as f64));
+        Self::exact(name, values.first().map(|&least| (least, 0.0)).into_iter().chain(points))
+            .drawn(Stroke::Line)
     }
 
     /// Draws the series another way.

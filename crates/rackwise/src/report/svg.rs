@@ -122,12 +122,13 @@ fn range(axis: &Axis, values: &[f64]) -> Option<(f64, f64)> {
 }
 
 fn ticks(axis: &Axis) -> TickFormat {
-    let percent = axis.percent;
+    let Axis { percent, whole, .. } = *axis;
     TickFormat::Custom(Arc::new(move |value: f64| {
         // Steps added up in binary can miss zero by a hair.
         let value = if value.abs() < 1e-15 { 0.0 } else { value };
         let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
         match prefixes.into_iter().find(|&(size, _)| value.abs() >= size) {
+            _ if whole && (value - value.round()).abs() > 1e-9 => String::new(),
             _ if percent => format!("{}%", rounded(value * 100.0, 5)),
             Some((size, prefix)) => format!("{}{prefix}", rounded(value / size, 5)),
             None => rounded(value, 5),

@@ -2,6 +2,8 @@
 
 pub mod delay;
 pub mod election;
+pub mod energy;
+pub mod fit;
 pub mod flows;
 pub mod topology;
 
@@ -11,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::delay::Delay;
 pub use self::election::Election;
+pub use self::energy::Energy;
+pub use self::fit::Fit;
 pub use self::flows::Flows;
 pub use self::topology::Topology;
 use crate::study::{self, tables_help};
@@ -105,4 +109,6 @@ studies! {
     election: Election,
     delay: Delay,
     flows: Flows,
+    energy: Energy,
+    fit: Fit,
 }

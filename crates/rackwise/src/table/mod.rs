@@ -10,7 +10,7 @@ pub use self::format::Format;
 /// Named columns of equal length.
 ///
 /// A column's name ends in its unit, which decides how it is shown to people: `_share` as a
-/// percentage, `_s` as a time, `_bytes` as a size and `_bytes_per_s` as a rate.
+/// percentage, `_s` as a time, `_j` and `_w` as energy and power, `_bytes` as a size and `_bytes_per_s` as a rate.
 ///
 /// ```
 /// use rackwise::table::{Format, Table};

@@ -1,6 +1,6 @@
 //! Numbers as people read them, in tables and in sentences.
 
-use rackwise_core::{Bandwidth, Bytes, Seconds};
+use rackwise_core::{Bandwidth, Bytes, Joules, Seconds, Watts};
 
 /// `16,384`.
 pub fn count(count: u64) -> String {
@@ -52,6 +52,11 @@ pub fn duration(seconds: f64) -> String {
     quantity("_s", seconds)
 }
 
+/// An energy in the unit that suits it, with four significant digits.
+pub fn energy(joules: f64) -> String {
+    quantity("_j", format!("{joules:.3e}").parse().unwrap_or(joules))
+}
+
 /// `a`, `a and b`, `a, b and c`.
 pub fn listed(items: &[String]) -> String {
     match items {
@@ -68,6 +73,10 @@ pub(super) fn quantity(column: &str, value: f64) -> String {
         Bandwidth::new(value).ok().map(|rate| rate.to_string())
     } else if column.ends_with("_bytes") {
         Bytes::new(value).ok().map(|size| size.to_string())
+    } else if column.ends_with("_j") {
+        Joules::new(value).ok().map(|energy| energy.to_string())
+    } else if column.ends_with("_w") {
+        Watts::new(value).ok().map(|power| power.to_string())
     } else if column.ends_with("_s") {
         Seconds::new(value).ok().map(|time| time.to_string())
     } else {

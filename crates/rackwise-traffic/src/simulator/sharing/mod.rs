@@ -17,12 +17,11 @@
 //! settling.
 
 mod group;
-mod queue;
 mod resource;
 
 use self::group::Group;
-use self::queue::Queue;
 use self::resource::{Filling, Resource, User};
+use rackwise_core::KeyedQueue;
 
 /// Levels and loads that agree to this share are equal. It is a few hundred rounding errors.
 const TOLERANCE: f64 = 5e-14;
@@ -42,12 +41,12 @@ pub(super) struct Sharing {
     replay: u32,
     touched: Vec<u32>,
     /// Resources to look at in this replay, by the mark at which to do so.
-    agenda: Queue,
+    agenda: KeyedQueue,
     /// Resources whose groups gained or lost members in this replay.
     regrouped: Vec<u32>,
     slots: Vec<u32>,
     /// Resources by the time at which the first activity that they own ends.
-    dues: Queue,
+    dues: KeyedQueue,
 }
 
 #[derive(Clone, Copy)]

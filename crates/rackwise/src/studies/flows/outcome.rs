@@ -10,7 +10,7 @@ use rackwise_traffic::{
 };
 
 use super::{FlowRouting, Flows};
-use crate::input::parse_file;
+use crate::input::{parse_file, parse_noting};
 use crate::table::words::counted;
 use crate::{Context, Error, network};
 
@@ -164,9 +164,7 @@ fn workload(study: &Flows, network: &Network, context: &Context) -> Result<Workl
                 suggest(name, network.hosts().map(|host| network.name(host)), "nodes")
             })
         };
-        let notes;
-        (workload, notes) = parse_file(file, |text| model::read_flows(text, find))?;
-        notes.iter().for_each(|note| context.observer.note(&format!("{}: {note}", file.display())));
+        workload = parse_noting(file, context, |text| model::read_flows(text, find))?;
     }
     let hosts: Vec<u32> = network.hosts().map(|host| host.0).collect();
     for (number, text) in (1..).zip(&study.job) {

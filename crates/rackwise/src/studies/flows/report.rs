@@ -73,17 +73,8 @@ fn findings(outcome: &FlowsOutcome) -> Vec<Finding> {
 }
 
 fn slowdown_plot(outcome: &FlowsOutcome) -> Plot {
-    let mut slowdowns: Vec<f64> =
-        outcome.flows().filter_map(|(.., result)| result.slowdown()).collect();
-    slowdowns.sort_by(f64::total_cmp);
-    let count = slowdowns.len();
-    let places = (0..count).filter(|&place| place % count.div_ceil(400) == 0 || place + 1 == count);
-    let points = places.map(|place| (slowdowns[place], (place + 1) as f64 / count as f64));
-    let curve = Series::exact(
-        "flows",
-        slowdowns.first().map(|&least| (least, 0.0)).into_iter().chain(points),
-    )
-    .drawn(Stroke::Steps);
+    let slowdowns = outcome.flows().filter_map(|(.., result)| result.slowdown());
+    let curve = Series::cumulative("flows", slowdowns.collect()).drawn(Stroke::Steps);
     Plot::lines(
         "Slowdown of flows",
         Axis::new("Time / time alone"),

@@ -6,31 +6,38 @@ const ABSENT: u32 = u32::MAX;
 ///
 /// It is a heap with four children to a node, whose entries are a key's bits and then the item,
 /// so that choosing among children takes no branch.
-#[derive(Default)]
-pub(super) struct Queue {
+#[derive(Debug, Clone, Default)]
+pub struct KeyedQueue {
     heap: Vec<u128>,
     places: Vec<u32>,
 }
 
-impl Queue {
+impl KeyedQueue {
+    /// An empty queue with room for the items below `count`. Using any other item panics.
+    pub fn with_room(count: usize) -> Self {
+        Self { heap: Vec::new(), places: vec![ABSENT; count] }
+    }
+
     /// Makes room for one more item.
-    pub(super) fn grow(&mut self) {
+    pub fn grow(&mut self) {
         self.places.push(ABSENT);
     }
 
+    /// The least key and its item.
     #[inline]
-    pub(super) fn first(&self) -> Option<(f64, u32)> {
+    pub fn first(&self) -> Option<(f64, u32)> {
         self.heap.first().map(|&entry| (f64::from_bits((entry >> 64) as u64), entry as u32))
     }
 
+    /// Takes out the first item.
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<(f64, u32)> {
+    pub fn pop(&mut self) -> Option<(f64, u32)> {
         self.first().inspect(|&(_, item)| self.remove(item))
     }
 
     /// Adds an item or moves it. An infinite key removes it.
     #[inline]
-    pub(super) fn set(&mut self, item: u32, key: f64) {
+    pub fn set(&mut self, item: u32, key: f64) {
         if key == f64::INFINITY {
             return self.remove(item);
         }
@@ -44,8 +51,9 @@ impl Queue {
         }
     }
 
+    /// Takes out an item, if it is there.
     #[inline]
-    pub(super) fn remove(&mut self, item: u32) {
+    pub fn remove(&mut self, item: u32) {
         let place = std::mem::replace(&mut self.places[item as usize], ABSENT);
         if place != ABSENT
             && let Some(last) = self.heap.pop()

@@ -1,0 +1,398 @@
+//! Runs tasks on hosts under a policy, from event to event.
+
+mod meter;
+mod results;
+
+use foldhash::HashMap;
+use rackwise_core::{EventQueue, KeyedQueue, Progress, Task as Steps, Ticket};
+
+use self::meter::Meter;
+pub use self::results::{Energy, Finish, Interval, Run, Usage};
+use crate::peer::State;
+use crate::policy::{Canceller, Manner, Order, Policy};
+use crate::{Error, Host, MAX_HOSTS, MAX_TASKS, Peer, Rates, Task};
+
+/// The network, the faults, and what to record.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Options {
+    /// The seconds that any message takes, one way.
+    pub delay: f64,
+    /// The hosts that crash.
+    pub crashes: Vec<Crash>,
+    /// The seconds until the clients learn of a crash.
+    pub detection: f64,
+    /// Whether to record power over time.
+    pub timeline: bool,
+    /// The price of a kilowatt-hour.
+    pub prices: Option<Rates>,
+    /// The kilograms of CO2 for a kilowatt-hour.
+    pub carbon: Option<Rates>,
+}
+
+/// A host stops for good: it loses its processes, answers nothing and draws nothing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Crash {
+    /// Its place in the list of hosts.
+    pub host: u32,
+    /// When, in seconds.
+    pub time: f64,
+}
+
+/// Runs the tasks, which may be in any order. There is no time step, so the results are exact up to
+/// rounding. At one instant, processes finish first, then hosts crash, messages arrive, and tasks do.
+///
+/// An event takes O(log hosts + log queue), besides the policy's own work.
+pub fn simulate(
+    hosts: &[Host],
+    tasks: &[Task],
+    policy: &mut dyn Policy,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Run, Error> {
+    check(hosts, tasks, options)?;
+    let mut order: Vec<u32> = (0..tasks.len() as u32).collect();
+    if !tasks.is_sorted_by(|a, b| a.arrival <= b.arrival) {
+        order.sort_by_cached_key(|&id| (tasks[id as usize].arrival + 0.0).to_bits());
+    }
+    let mut simulation = Simulation::new(hosts, tasks, policy, options);
+    let step = (32 * hosts.len()).max(1 << 14);
+    let steps = Steps::new(progress, tasks.len().div_ceil(step));
+    for ids in order.chunks(step) {
+        ids.iter().try_for_each(|&id| simulation.dispatch(id))?;
+        simulation.catch_up_all(simulation.now);
+        steps.finish_step();
+    }
+    simulation.run_until(f64::MAX)?;
+    simulation.catch_up_all(f64::MAX);
+    let mut run = simulation.run;
+    run.makespan =
+        run.finishes.iter().flatten().fold(run.makespan, |latest, finish| latest.max(finish.time));
+    Ok(run)
+}
+
+fn check(hosts: &[Host], tasks: &[Task], options: &Options) -> Result<(), Error> {
+    Error::unless(
+        (1..=MAX_HOSTS).contains(&hosts.len()) && tasks.len() <= MAX_TASKS,
+        "the number of hosts or tasks is out of range",
+        &format!("give 1 to {MAX_HOSTS} hosts and at most {MAX_TASKS} tasks"),
+    )?;
+    let crashes = options.crashes.iter();
+    let mut times =
+        crashes.clone().map(|crash| crash.time).chain([options.delay, options.detection]);
+    let in_range = times.all(|time| (0.0..=1e15).contains(&time));
+    Error::unless(in_range, "a delay or the time of a crash is out of range", "give 0 or more")?;
+    let exists = |host: u32| (host as usize) < hosts.len();
+    let all_exist = crashes.clone().all(|crash| exists(crash.host));
+    Error::unless(all_exist, "a crash names no host", "number the hosts from 0")?;
+    let (cause, remedy) =
+        ("is out of range", "give times and work of 0 or more, and a host that exists");
+    let bad = tasks.iter().position(|task| !(task.is_in_range() && task.host.is_none_or(exists)));
+    bad.map_or(Ok(()), |task| Err(Error::Task { task, cause, remedy }))
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Event {
+    Crash { host: u32 },
+    Detection { host: u32 },
+    Start { task: u32, host: u32 },
+    Answer { task: u32, host: u32 },
+    Cancellation { task: u32 },
+    Reminder { task: u32 },
+}
+
+struct Simulation<'a> {
+    tasks: &'a [Task],
+    policy: &'a mut dyn Policy,
+    manner: Manner,
+    delay: f64,
+    now: f64,
+    peers: Vec<Peer<'a>>,
+    /// Each peer's next change, if anything else depends on it.
+    changes: KeyedQueue,
+    /// If nothing does, each host instead catches up now and then with the requests that wait here, as
+    /// their times, tasks and work. That needs no queue of all hosts, and keeps one host in the cache.
+    inboxes: Option<Vec<Vec<(f64, u32, f64)>>>,
+    /// Replicas that have finished, and are not yet in the results. Entering many at once is faster.
+    finished: Vec<(u32, Finish)>,
+    events: EventQueue<Event>,
+    orders: Vec<Order>,
+    /// If replicas get cancelled: the hosts of each task that has not been, with its tickets there.
+    replicas: HashMap<u32, Vec<(u32, Option<Ticket>)>>,
+    /// One probe for each host that is thought alive, and one answer for each that is.
+    probe_messages: u64,
+    run: Run,
+}
+
+impl<'a> Simulation<'a> {
+    fn new(
+        hosts: &'a [Host],
+        tasks: &'a [Task],
+        policy: &'a mut dyn Policy,
+        options: &Options,
+    ) -> Self {
+        let mut crash_times = vec![f64::INFINITY; hosts.len()];
+        for crash in &options.crashes {
+            let time = &mut crash_times[crash.host as usize];
+            *time = time.min(crash.time);
+        }
+        let mut events = EventQueue::default();
+        let crashes = || (0..).zip(&crash_times).filter(|(_, time)| time.is_finite());
+        crashes().for_each(|(host, &time)| events.push(time, Event::Crash { host }));
+        crashes().for_each(|(host, time)| {
+            events.push(time + options.detection, Event::Detection { host })
+        });
+        let peers: Vec<_> = hosts.iter().map(Peer::new).collect();
+        let (manner, mut changes) = (policy.manner(), KeyedQueue::with_room(hosts.len()));
+        let inboxes = (manner == Manner::default()).then(|| vec![Vec::new(); hosts.len()]);
+        if inboxes.is_none() {
+            (0..).zip(&peers).for_each(|(host, peer)| changes.set(host, peer.next_change()));
+        }
+        Self {
+            tasks,
+            manner,
+            policy,
+            delay: options.delay,
+            now: 0.0,
+            peers,
+            changes,
+            inboxes,
+            events,
+            finished: Vec::new(),
+            orders: Vec::new(),
+            replicas: HashMap::default(),
+            probe_messages: 2 * hosts.len() as u64,
+            run: Run::new(tasks.len(), Meter::new(hosts, &crash_times, options)),
+        }
+    }
+
+    fn dispatch(&mut self, id: u32) -> Result<(), Error> {
+        let task = &self.tasks[id as usize];
+        let (decision, travel) = match self.manner.probes {
+            Some(probes) => (task.arrival + self.delay, probes.lag(self.delay)),
+            None => (task.arrival, self.delay),
+        };
+        self.run_until(decision)?;
+        let peers = self.manner.probes.map_or(&[][..], |_| &self.peers);
+        self.run.messages += self.manner.probes.map_or(0, |_| self.probe_messages);
+        self.policy.dispatch(self.now, id, task, peers, &mut self.orders);
+        self.obey(travel)
+    }
+
+    /// Handles all that happens up to and at `time`.
+    fn run_until(&mut self, time: f64) -> Result<(), Error> {
+        loop {
+            let next_event = self.events.next_time();
+            if let Some((at, host)) =
+                self.changes.first().filter(|first| first.0 <= next_event.min(time))
+            {
+                self.now = at;
+                self.change(host);
+            } else if next_event <= time
+                && let Some((at, event)) = self.events.pop()
+            {
+                self.now = at;
+                self.handle(event)?;
+            } else {
+                self.now = time;
+                return Ok(());
+            }
+        }
+    }
+
+    fn catch_up_all(&mut self, time: f64) {
+        (0..self.peers.len() as u32).for_each(|host| self.catch_up(host, time));
+        self.enter_finishes();
+    }
+
+    /// Brings a host that has an inbox up to `time`.
+    fn catch_up(&mut self, host: u32, time: f64) {
+        let Some(inboxes) = &mut self.inboxes else { return };
+        let mut inbox = std::mem::take(&mut inboxes[host as usize]);
+        let due = inbox.partition_point(|&(at, ..)| at < time);
+        for (at, request) in inbox
+            .drain(..due)
+            .map(|(at, task, work)| (at, Some((task, work))))
+            .chain([(time, None)])
+        {
+            while let next = self.peers[host as usize].next_change()
+                && next <= at
+            {
+                self.now = next;
+                self.change(host);
+            }
+            self.now = at;
+            request.into_iter().for_each(|(task, work)| self.start(task, work, host));
+        }
+        self.inboxes
+            .iter_mut()
+            .for_each(|inboxes| inboxes[host as usize] = std::mem::take(&mut inbox));
+    }
+
+    fn handle(&mut self, event: Event) -> Result<(), Error> {
+        if let Event::Crash { host } | Event::Start { host, .. } = event {
+            self.catch_up(host, self.now);
+        }
+        match event {
+            Event::Crash { host } => self.crash(host),
+            Event::Start { task, host } => self.start(task, self.tasks[task as usize].work, host),
+            Event::Answer { task, host } => self.answer(task, host),
+            Event::Cancellation { task } => self.cancel(task),
+            Event::Reminder { task } => self.policy.reminded(self.now, task, &mut self.orders),
+            Event::Detection { host } => {
+                self.probe_messages -= 1;
+                self.policy.lost(self.now, host, &mut self.orders);
+            }
+        }
+        self.obey(self.delay)
+    }
+
+    /// Carries out the policy's orders, which take `travel` seconds to reach a host.
+    fn obey(&mut self, travel: f64) -> Result<(), Error> {
+        for place in 0..self.orders.len() {
+            match self.orders[place] {
+                Order::Start { task, host, at }
+                    if (task as usize) < self.tasks.len() && (host as usize) < self.peers.len() =>
+                {
+                    self.run.messages += 1;
+                    if self.manner.canceller.is_some() {
+                        self.replicas.entry(task).or_default().push((host, None));
+                    }
+                    let (arrives, work) = (self.now + travel, self.tasks[task as usize].work);
+                    match &mut self.inboxes {
+                        Some(inboxes) if at <= arrives => {
+                            inboxes[host as usize].push((arrives, task, work))
+                        }
+                        _ if at.max(arrives) > self.now => {
+                            self.events.push(at.max(arrives), Event::Start { task, host })
+                        }
+                        _ => self.start(task, work, host),
+                    }
+                }
+                Order::Remind { task, at } => {
+                    self.events.push(at.max(self.now), Event::Reminder { task })
+                }
+                order => {
+                    let cause = format!("the policy's order {order:?} names no task or no host");
+                    return Err(Error::parameters(cause, "number them from 0"));
+                }
+            }
+        }
+        self.orders.clear();
+        Ok(())
+    }
+
+    #[inline]
+    fn start(&mut self, task: u32, work: f64, host: u32) {
+        let is_cancelled = self.manner.canceller.is_some() && !self.replicas.contains_key(&task);
+        if is_cancelled || self.peers[host as usize].has_crashed() {
+            return;
+        }
+        self.charge(host);
+        self.run.meter.count_work(host, work);
+        let peer = &mut self.peers[host as usize];
+        self.run.meter.count_start(host, self.now, peer.state == State::Asleep);
+        let ticket = peer.start(self.now, task, work);
+        if self.manner.canceller.is_some() {
+            let mut replicas = self.replicas.get_mut(&task).into_iter().flatten();
+            if let Some(replica) = replicas.find(|replica| **replica == (host, None)) {
+                replica.1 = ticket;
+            }
+        }
+        self.publish(host);
+    }
+
+    #[inline]
+    fn change(&mut self, host: u32) {
+        // The meter works out by itself when an idle host fell asleep.
+        if !matches!(self.peers[host as usize].state, State::Idle { .. }) {
+            self.charge(host);
+        }
+        let finished = self.peers[host as usize].change(self.now);
+        self.publish(host);
+        let Some(task) = finished else { return };
+
+        let arrives = self.now + self.delay;
+        self.run.messages += 1;
+        self.finished.push((task, Finish { time: arrives, host }));
+        if let Some(canceller) = self.manner.canceller {
+            let relay = if canceller == Canceller::Client { self.delay } else { 0.0 };
+            self.events.push(arrives + relay, Event::Cancellation { task });
+        }
+        if self.manner.listens && arrives > self.now {
+            self.events.push(arrives, Event::Answer { task, host });
+        } else if self.manner.listens {
+            self.answer(task, host);
+        }
+    }
+
+    fn enter_finishes(&mut self) {
+        for (task, finish) in self.finished.drain(..) {
+            let first = &mut self.run.finishes[task as usize];
+            if first.is_some() {
+                self.run.wasted_work += self.tasks[task as usize].work;
+            }
+            if first.is_none_or(|first| finish.time < first.time) {
+                *first = Some(finish);
+            }
+        }
+    }
+
+    fn answer(&mut self, task: u32, host: u32) {
+        self.policy.answered(self.now, task, &self.tasks[task as usize], host);
+    }
+
+    fn cancel(&mut self, task: u32) {
+        let replicas = self.replicas.remove(&task).unwrap_or_default();
+        self.run.messages += replicas.len().saturating_sub(1) as u64;
+        for (host, ticket) in replicas {
+            if let Some(ticket) = ticket.filter(|&it| self.peers[host as usize].processes.holds(it))
+            {
+                self.charge(host);
+                let left = self.peers[host as usize].stop(self.now, ticket);
+                self.waste(task, host, left.unwrap_or(0.0));
+                self.publish(host);
+            }
+        }
+    }
+
+    fn crash(&mut self, host: u32) {
+        if matches!(self.peers[host as usize].state, State::Busy | State::Waking { .. }) {
+            self.charge(host);
+        }
+        for (task, left) in self.peers[host as usize].crash().remaining(self.now) {
+            self.waste(task, host, left);
+        }
+        self.probe_messages -= 1;
+        self.publish(host);
+    }
+
+    fn waste(&mut self, task: u32, host: u32, left: f64) {
+        let work = self.tasks[task as usize].work;
+        self.run.wasted_work += (work - left).max(0.0);
+        self.run.meter.count_work(host, -left.min(work));
+    }
+
+    /// Meters a host up to now, before its draw changes.
+    #[inline]
+    fn charge(&mut self, host: u32) {
+        let peer = &self.peers[host as usize];
+        match peer.state {
+            State::Busy | State::Waking { .. } => {
+                self.run.meter.work_until(host, self.now, peer.watts())
+            }
+            _ => self.run.meter.rest_until(host, self.now),
+        }
+        self.run.makespan = self.run.makespan.max(self.now);
+    }
+
+    #[inline]
+    fn publish(&mut self, host: u32) {
+        let peer = &self.peers[host as usize];
+        if self.inboxes.is_none() {
+            self.changes.set(host, peer.next_change());
+        }
+        if self.manner.probes.is_some() {
+            self.policy.peer_changed(self.now, host, peer);
+        }
+    }
+}

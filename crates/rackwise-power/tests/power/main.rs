@@ -1,0 +1,25 @@
+//! The simulator against a plain one, the policies against their rules, and the readers.
+
+mod accounting;
+mod cases;
+mod hedged;
+mod plain;
+mod policies;
+mod readers;
+
+use proptest::prelude::ProptestConfig;
+use proptest::test_runner::RngSeed;
+
+fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+#[track_caller]
+fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() <= 1e-9 * expected.abs().max(1.0), "{found}, not {expected}");
+}
