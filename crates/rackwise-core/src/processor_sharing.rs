@@ -21,7 +21,7 @@ pub struct ProcessorSharing {
     served: f64,
     since: f64,
     rate: f64,
-    processes: BTreeSet<Ticket>,
+    processes: Tickets,
     sum_of_tags: f64,
     admitted: u32,
 }
@@ -44,7 +44,7 @@ impl ProcessorSharing {
     /// The number of processes.
     #[inline]
     pub fn count(&self) -> usize {
-        self.processes.len()
+        self.processes.near.len() + self.processes.far.len()
     }
 
     /// From now on each process does this much work a second.
@@ -56,7 +56,7 @@ impl ProcessorSharing {
     /// Adds a process, whose work is not negative.
     #[inline]
     pub fn admit(&mut self, now: f64, id: u32, work: f64) -> Ticket {
-        if self.processes.is_empty() {
+        if self.count() == 0 {
             (self.served, self.since, self.sum_of_tags) = (0.0, now, 0.0);
         }
         let tag = self.clock(now) + work;
@@ -70,7 +70,7 @@ impl ProcessorSharing {
     /// When the next process finishes at the present rate, which may be never.
     #[inline]
     pub fn next_finish(&self) -> f64 {
-        match self.processes.first() {
+        match self.processes.near.last().or_else(|| self.processes.far.first()) {
             Some(first) if self.rate > 0.0 => {
                 self.since + (first.tag() - self.served).max(0.0) / self.rate
             }
@@ -81,7 +81,7 @@ impl ProcessorSharing {
     /// Takes out the process that is due `now`, and returns its id.
     #[inline]
     pub fn finish_next(&mut self, now: f64) -> Option<u32> {
-        let first = self.processes.pop_first()?;
+        let first = self.processes.near.pop().or_else(|| self.processes.far.pop_first())?;
         (self.served, self.since) = (first.tag(), now);
         self.sum_of_tags -= first.tag();
         Some(first.id)
@@ -89,12 +89,12 @@ impl ProcessorSharing {
 
     /// Whether a process is still here.
     pub fn holds(&self, ticket: Ticket) -> bool {
-        self.processes.contains(&ticket)
+        self.processes.near.contains(&ticket) || self.processes.far.contains(&ticket)
     }
 
     /// Takes out a process early, and returns the work that it had left.
     pub fn remove(&mut self, now: f64, ticket: Ticket) -> Option<f64> {
-        self.processes.remove(&ticket).then(|| {
+        self.processes.remove(ticket).then(|| {
             self.sum_of_tags -= ticket.tag();
             (ticket.tag() - self.clock(now)).max(0.0)
         })
@@ -104,7 +104,8 @@ impl ProcessorSharing {
     #[inline]
     pub fn remaining(&self, now: f64) -> impl DoubleEndedIterator<Item = (u32, f64)> {
         let clock = self.clock(now);
-        self.processes.iter().map(move |ticket| (ticket.id, (ticket.tag() - clock).max(0.0)))
+        let in_order = self.processes.near.iter().rev().chain(&self.processes.far);
+        in_order.map(move |ticket| (ticket.id, (ticket.tag() - clock).max(0.0)))
     }
 
     /// The work that all have left.
@@ -119,5 +120,40 @@ impl ProcessorSharing {
     #[inline]
     fn clock(&self, now: f64) -> f64 {
         self.served + (now - self.since) * self.rate
+    }
+}
+
+/// Tickets in order. The first few are in a plain list, which is faster, and most hosts have no more.
+#[derive(Debug, Clone, Default)]
+struct Tickets {
+    /// The least is last.
+    near: Vec<Ticket>,
+    far: BTreeSet<Ticket>,
+}
+
+impl Tickets {
+    const MOST_NEAR: usize = 32;
+
+    #[inline]
+    fn insert(&mut self, ticket: Ticket) {
+        if self.far.first().is_some_and(|first| ticket > *first) {
+            self.far.insert(ticket);
+            return;
+        }
+        self.near.push(ticket);
+        let mut place = self.near.len() - 1;
+        while place > 0 && self.near[place - 1] < ticket {
+            self.near[place] = self.near[place - 1];
+            place -= 1;
+        }
+        self.near[place] = ticket;
+        if self.near.len() > Self::MOST_NEAR {
+            self.far.insert(self.near.remove(0));
+        }
+    }
+
+    fn remove(&mut self, ticket: Ticket) -> bool {
+        let place = self.near.iter().position(|&other| other == ticket);
+        place.map(|place| self.near.remove(place)).is_some() || self.far.remove(&ticket)
     }
 }

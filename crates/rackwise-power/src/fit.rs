@@ -56,7 +56,15 @@ pub fn espc(draws: &[(f64, f64)]) -> Option<Fit<Espc>> {
         let beyond_one = |processes: f64| processes.min(saturation as f64) - 1.0;
         let points = busy(draws).map(|&(processes, watts)| (beyond_one(processes), watts));
         let line = Line::fit(&points.collect::<Vec<_>>()).filter(|_| saturation > 1);
-        let (first, slope) = line.map_or((level, 0.0), |line| (line.intercept, line.slope.value));
+        // A host's draw rises from idle over first to max, so a line that does not is held to that.
+        let (first, slope) = match line.filter(|line| line.slope.value > 0.0) {
+            None => (level, 0.0),
+            Some(line) if line.intercept >= idle => (line.intercept, line.slope.value),
+            Some(_) => {
+                let rise = mean(busy(draws).map(|it| beyond_one(it.0) * (it.1 - idle)))?;
+                (idle, rise / mean(busy(draws).map(|it| beyond_one(it.0).powi(2)))?)
+            }
+        };
         let model = Espc { idle, first, max: first + slope * (saturation - 1) as f64, saturation };
         let busy = |processes| first + slope * beyond_one(processes);
         Fit::new(model, draws, |processes| if processes > 0.0 { busy(processes) } else { idle })

@@ -10,8 +10,8 @@ pub struct Task {
     pub arrival: f64,
     /// In the unit of the hosts' speeds.
     pub work: f64,
-    /// The seconds after its arrival within which the client wants the answer.
-    pub deadline: Option<f64>,
+    /// The seconds after its arrival within which the client wants the answer; infinite for none.
+    pub deadline: f64,
     /// Where the `pinned` policy sends it.
     pub host: Option<u32>,
     /// Whose it is, from 0.
@@ -21,13 +21,13 @@ pub struct Task {
 impl Task {
     /// A task of the first client, with no deadline and no host.
     pub fn new(arrival: f64, work: f64) -> Self {
-        Self { arrival, work, deadline: None, host: None, client: 0 }
+        Self { arrival, work, deadline: f64::INFINITY, host: None, client: 0 }
     }
 
     /// When the answer is due, which may be never.
     #[inline]
     pub fn due(&self) -> f64 {
-        self.deadline.map_or(f64::INFINITY, |allowed| self.arrival + allowed)
+        self.arrival + self.deadline
     }
 
     /// Whether it has a deadline and no answer by then.
@@ -37,9 +37,7 @@ impl Task {
 
     pub(crate) fn is_in_range(&self) -> bool {
         let is_time = |time| (0.0..=1e15).contains(&time);
-        is_time(self.arrival)
-            && self.deadline.is_none_or(is_time)
-            && (0.0..=1e30).contains(&self.work)
+        is_time(self.arrival) && self.deadline >= 0.0 && (0.0..=1e30).contains(&self.work)
     }
 }
 

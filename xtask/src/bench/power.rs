@@ -95,7 +95,7 @@ fn scaling() -> Result<()> {
         (10, 20_000, 2.0),
         (10, 200_000, 2.0),
         (1000, 200_000, 2.0),
-        (10_000, 100_000, 2.0),
+        (10_000, 50_000, 2.0),
     ] {
         let (hosts, tasks) = inputs(hosts, count, load)?;
         let times =
@@ -146,7 +146,7 @@ fn inputs(hosts: usize, count: usize, load: f64) -> Result<(Vec<Host>, Vec<Task>
         // SimGrid takes times within 1e-9 s as equal, so the input has whole microseconds.
         [task.arrival, task.work] = [task.arrival, task.work].map(|it| (it * 1e6).ceil() / 1e6);
         (task.host, task.deadline) =
-            (Some(cores[between(0.0, cores.len() as f64) as usize]), Some(3.0 * task.work));
+            (Some(cores[between(0.0, cores.len() as f64) as usize]), 3.0 * task.work);
     }
     Ok((hosts, tasks))
 }

@@ -29,7 +29,7 @@ pub fn tasks(text: &str, hosts: &[Host]) -> Reading<Vec<Task>> {
     sheet.each_row(|row| {
         let mut task =
             Task::new(row.required::<Seconds>(0)?.seconds(), row.required::<Number>(1)?.value());
-        task.deadline = row.optional(DEADLINE)?.map(Seconds::seconds);
+        task.deadline = row.optional(DEADLINE)?.map_or(f64::INFINITY, Seconds::seconds);
         if let Some(name) = row.optional_text(HOST) {
             task.host = by_name.get(name).copied();
             if task.host.is_none() && name != "-" {

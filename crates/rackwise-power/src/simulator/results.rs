@@ -30,6 +30,7 @@ impl Run {
 
 /// A task's first answer.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[repr(Rust, packed(4))] // There is one for each task, and this saves a third.
 pub struct Finish {
     /// When it reached the client, in seconds.
     pub time: f64,

@@ -72,19 +72,19 @@ fn any_host() -> impl Strategy<Value = Host> {
 
 /// Arrivals are unsorted, and any hosts may crash.
 pub(crate) fn any_case() -> impl Strategy<Value = Case> {
-    (1..12u32, 1.0..30.0).prop_flat_map(|(hosts, span)| {
-        let task = (0.0..span, 0.0..4.0, prop::option::of(0.0..8.0), 0..hosts, 0..3u32).prop_map(
-            |(arrival, work, deadline, host, client)| Task {
-                deadline,
-                client,
-                ..pinned(arrival, host, work)
-            },
-        );
+    (prop_oneof![1..3u32, 1..12u32], 1.0..30.0).prop_flat_map(|(hosts, span)| {
+        let task =
+            (0.0..span, 0.0..4.0, prop_oneof![Just(f64::INFINITY), 0.0..8.0], 0..hosts, 0..3u32)
+                .prop_map(|(arrival, work, deadline, host, client)| Task {
+                    deadline,
+                    client,
+                    ..pinned(arrival, host, work)
+                });
         let crash = (0..hosts, 0.0..1.5 * span).prop_map(|(host, time)| Crash { host, time });
         let time = || prop_oneof![Just(0.0), 0.0..1.0];
         (
             prop::collection::vec(any_host(), hosts as usize),
-            prop::collection::vec(task, 0..60),
+            prop::collection::vec(task, 0..70),
             1..=hosts.min(4) as usize,
             (time(), time(), prop::collection::vec(crash, 0..4)),
         )

@@ -15,7 +15,7 @@ fn case(seed: u64, cores: usize, load: f64, replicas: usize, factor: f64) -> Cas
     let hosts = Cluster { count: 9, cores, speed, idle, extra }.draw(Seed(seed)).unwrap();
     let mut tasks = Poisson { count: 1000, load, work }.draw(&hosts, Seed(seed).child(0)).unwrap();
     let slowest = hosts.iter().map(|host| host.compute().speed).fold(f64::MAX, f64::min);
-    tasks.iter_mut().for_each(|task| task.deadline = Some(factor * task.work / slowest));
+    tasks.iter_mut().for_each(|task| task.deadline = factor * task.work / slowest);
     Case { replicas, ..Case::new(hosts, tasks) }
 }
 
@@ -67,8 +67,8 @@ proptest! {
         seed: u64, replicas in 1..=5usize, factor in 1.01..3.0, times in prop::collection::vec(0.0..1.0, 4), delay in 0.0..0.001,
     ) {
         let mut case = case(seed, 1, 0.1, replicas, factor);
-        let allowed = case.tasks[0].deadline.unwrap() / case.tasks[0].work;
-        case.tasks = vec![Task { deadline: Some(allowed), ..Task::new(0.0, 1.0) }];
+        let allowed = case.tasks[0].deadline / case.tasks[0].work;
+        case.tasks = vec![Task { deadline: allowed, ..Task::new(0.0, 1.0) }];
         let energy = case.run(Rule::Hedged).energy(0.0).total.active;
         let bound = least_energy(&case.hosts, 1.0, allowed, replicas).unwrap();
         prop_assert!(energy >= bound * (1.0 - 1e-9) && energy <= bound * 1.25, "{energy} against {bound}");

@@ -63,7 +63,7 @@ fn tasks_name_hosts_and_clients() {
             .unwrap();
     let seen: Vec<_> =
         tasks.iter().map(|it| (it.arrival, it.work, it.host, it.deadline, it.client)).collect();
-    assert_eq!(seen, [(0.5, 2.0, Some(0), Some(3.0), 0), (0.0, 1.0, None, None, 1)]);
+    assert_eq!(seen, [(0.5, 2.0, Some(0), 3.0, 0), (0.0, 1.0, None, f64::INFINITY, 1)]);
     assert!(
         read::tasks("arrival_s,work,host\n0,1,node2", &hosts).unwrap_err().remedy.contains("node1")
     );
@@ -105,5 +105,10 @@ fn fits_recover_the_models_that_made_the_measurements() {
         .for_each(|(a, b)| assert_close(a, b));
     // The busy draws are 130 W on average, and the first is 30 W less.
     assert_close(fit::spc(&found.draws).unwrap().worst_share, 0.3);
+    // A line through these would start below the idle draw.
+    assert_eq!(
+        fit::espc(&[(0.0, 50.0), (1.0, 50.0), (2.0, 51.0), (3.0, 90.0)]).unwrap().model.first,
+        50.0
+    );
     assert!(fit::spc(&found.draws[1..]).is_none() && fit::sc(&[]).is_none());
 }

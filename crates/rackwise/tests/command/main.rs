@@ -4,6 +4,7 @@ mod election;
 mod folder;
 mod manual;
 mod output;
+mod power;
 mod scenarios;
 mod topology;
 mod traffic;

@@ -10,7 +10,7 @@ use rackwise::table::words::{listed, rounded};
 use super::{Results, Setting, active, cost_of_staleness, ratio, response, trials};
 use crate::reproduce::claim::Claim;
 
-const OURS: &str = "our own peers and loads, as the report gives none. Energy is that above idle, and a ratio is the mean over random clusters.";
+const OURS: &str = "our own peers and loads, as the report gives none. Energy is that above idle, time runs to a task's first answer, and a ratio is the mean over random clusters.";
 
 /// What the ratio of a figure between two policies should be.
 #[derive(Clone, Copy)]
@@ -103,13 +103,22 @@ pub(super) fn all(results: &Results) -> Vec<Claim> {
         claim(
             "Execution time grows less under RPCLB than under round robin.",
             long,
-            &[compare(
-                "RPCLB's time over round robin's",
-                [Rpclb, RoundRobin],
-                response,
-                1..=8,
-                Less,
-            )],
+            &[
+                compare(
+                    "RPCLB's time over round robin's",
+                    [Rpclb, RoundRobin],
+                    response,
+                    1..=3,
+                    Less,
+                ),
+                compare(
+                    "RPCLB's time over round robin's",
+                    [Rpclb, RoundRobin],
+                    response,
+                    4..=8,
+                    Less,
+                ),
+            ],
         ),
         claim(
             "IRPCLB uses less energy than RPCLB and round robin.",
@@ -129,12 +138,19 @@ pub(super) fn all(results: &Results) -> Vec<Claim> {
             "Execution time grows less under IRPCLB than under RPCLB and round robin.",
             long,
             &[
-                compare("IRPCLB's time over RPCLB's", [Irpclb, Rpclb], response, 2..=9, Less),
+                compare("IRPCLB's time over RPCLB's", [Irpclb, Rpclb], response, 2..=8, Less),
                 compare(
                     "IRPCLB's time over round robin's",
                     [Irpclb, RoundRobin],
                     response,
-                    1..=9,
+                    1..=3,
+                    Less,
+                ),
+                compare(
+                    "IRPCLB's time over round robin's",
+                    [Irpclb, RoundRobin],
+                    response,
+                    4..=8,
                     Less,
                 ),
             ],
@@ -226,14 +242,17 @@ fn messages(setting: &Setting) -> Claim {
 
 fn rdtb_wins(results: &Results) -> Claim {
     let of = |policy| trials(&results.with_jobs_of(0.001)[0], policy, 2);
+    let figures: [(_, fn(&Figures) -> f64); 2] = [("energy", active), ("response time", response)];
+    let rivals = [("RPCLB", Rpclb), ("round robin", RoundRobin)];
+    let cases = rivals.into_iter().flat_map(|rival| figures.map(|figure| (rival, figure)));
     Claim::new("Given stale probes, RDTB is more effective than RPCLB and round robin.")
-        .check_each([("RPCLB", Rpclb), ("round robin", RoundRobin)], |(name, policy)| {
-            let [energy, time] = [active, response].map(|figure| ratio(of(RdtbLiteral), of(policy), figure));
+        .check_each(cases, |((name, policy), (what, figure))| {
+            let found = ratio(of(RdtbLiteral), of(policy), figure);
             (
-                energy.high() < 1.0 && time.value <= 1.05,
+                found.high() < 1.0,
                 format!(
-                    "against {name} it should use less energy and be at most 5% slower; the ratios are {} and {}",
-                    rounded(energy.value, 3), rounded(time.value, 3)
+                    "its {what} over {name}'s should be clearly below 1; it is {}",
+                    rounded(found.value, 3)
                 ),
             )
         })

@@ -25,9 +25,8 @@ pub(super) fn blocks(results: &Results) -> Vec<Block> {
             from_zero("Extra time / time on the fastest peer"),
             |it| it.time_growth,
         ),
-        figure(short, "Figure 3: total energy, 60,000 processes", Axis::new("Joules"), |it| {
-            Some(it.usage.joules)
-        }),
+        figure(short, "Figure 3: total energy, 60,000 processes", Axis::new("Joules"), |it| Some(it.usage.joules))
+.captioned("The idle draw, which differs between clusters, hides the policies' differences. The checks compare them cluster by cluster."),
         figure(short, "The same, above idle", from_zero("Joules"), |it| Some(it.usage.active)),
         figure(short, "Figure 4: mean response time", Axis::new("Milliseconds"), |it| {
             Some(1e3 * it.response?.mean)

@@ -178,7 +178,11 @@ impl Policy for Hedged<'_> {
 
     fn dispatch(&mut self, now: f64, id: u32, task: &Task, _: &[Peer], orders: &mut Vec<Order>) {
         let at_worst = task.work * self.slowest_pace + self.longest_waking + 2.0 * self.setup.delay;
-        let due = task.arrival + task.deadline.unwrap_or(IMPLIED_DEADLINE * at_worst);
+        let due = if task.deadline.is_finite() {
+            task.due()
+        } else {
+            task.arrival + IMPLIED_DEADLINE * at_worst
+        };
         let plan = Plan { work: task.work, limit: due - self.setup.delay, replicas: Vec::new() };
         self.plan(now, id, plan, orders);
     }

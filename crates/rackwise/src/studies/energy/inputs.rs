@@ -64,8 +64,8 @@ impl Trial {
         if let Some(factor) = study.deadline_factor {
             let slowest =
                 self.hosts.iter().map(|host| host.compute().speed).fold(f64::MAX, f64::min);
-            for task in tasks.to_mut() {
-                task.deadline.get_or_insert(factor.value() * task.work / slowest);
+            for task in tasks.to_mut().iter_mut().filter(|task| task.deadline.is_infinite()) {
+                task.deadline = factor.value() * task.work / slowest;
             }
         }
         tasks

@@ -151,10 +151,10 @@ fn cases(study: &Energy, trial: &Trial) -> Result<Vec<(EnergyPolicy, usize)>, Er
         ));
     }
     let in_file = || trial.tasks.iter().map(|task| task.client + 1).max();
-    let clients = (study.clients.or_else(in_file).unwrap_or(1) as usize).min(trial.tasks.len());
+    let clients = || (study.clients.or_else(in_file).unwrap_or(1) as usize).min(trial.tasks.len());
     let remembers =
         policies.iter().any(|it| matches!(it, EnergyPolicy::Rdtb | EnergyPolicy::RdtbLiteral));
-    if remembers && clients * trial.hosts.len() > MOST_RECORDS {
+    if remembers && clients() * trial.hosts.len() > MOST_RECORDS {
         let cause = format!(
             "clients times hosts is past the limit of {} for `rdtb`",
             count(MOST_RECORDS as u64)
@@ -194,9 +194,7 @@ impl Bench<'_> {
             let mut run = model::simulate(hosts, tasks, &mut *policy, options, &self.steps.step())?;
             let mut figures = figures(hosts, tasks, &run);
             if self.context.wants(&["bound"]) {
-                let least = |task: &Task| {
-                    least_energy(hosts, task.work, task.deadline.unwrap_or(f64::INFINITY), replicas)
-                };
+                let least = |task: &Task| least_energy(hosts, task.work, task.deadline, replicas);
                 figures.bound = tasks.iter().map(least).sum();
             }
             if !keeps_tasks {

@@ -3,7 +3,7 @@
 use super::{Case, Energy, EnergyOutcome, EnergyPolicy, Figures, tables};
 use crate::report::{Axis, Block, Finding, Plot, Series, Stroke, Tone};
 use crate::study::name_of;
-use crate::table::words::{counted, duration, energy, percent, rounded};
+use crate::table::words::{counted, energy, percent, rounded};
 
 const METHOD: &str = "Energy is integrated exactly between events, from time 0 to one horizon for all policies. \
     Energy above idle is what a host draws beyond its idle watts; it is the part that a policy can change, unless hosts sleep. \
@@ -89,13 +89,13 @@ fn findings(study: &Energy, outcome: &EnergyOutcome, cases: &[&Case], with: &str
     };
     let (total, active) = (mean(best, |it| it.usage.joules), mean(best, |it| it.usage.active));
     let mut findings = vec![Tone::Plain.says(format!(
-        "{with} of {} on {}, {} uses {}{} in {}, of which {} is above idle.",
+        "{with} of {} on {}, {} uses {}{} in {} s, of which {} is above idle.",
         counted(outcome.tasks.len(), "task"),
         counted(outcome.hosts.len(), "host"),
         name_of(&best.policy),
         if cases.len() > 1 { "the least: " } else { "" },
         energy(total),
-        duration(mean(best, |it| it.horizon)),
+        rounded(mean(best, |it| it.horizon), 3),
         energy(active),
     ))];
     if total < mean(worst, |it| it.usage.joules) {

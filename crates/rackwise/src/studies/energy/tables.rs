@@ -77,7 +77,7 @@ fn with_figures<'a, R>(
 }
 
 fn tasks(outcome: &EnergyOutcome) -> Table {
-    let has_deadlines = outcome.tasks.iter().any(|task| task.deadline.is_some());
+    let has_deadlines = outcome.tasks.iter().any(|task| task.deadline.is_finite());
     by_case(
         &rows(outcome, |case| outcome.tasks.iter().zip(&case.detail.finishes)),
         outcome.cases.len() > 1,
