@@ -15,6 +15,7 @@
 //! ```
 
 mod distribution;
+pub mod elect;
 mod event_queue;
 mod keyed_queue;
 mod parse;

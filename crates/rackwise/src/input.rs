@@ -1,10 +1,11 @@
 //! Reads users' files.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
 use rackwise_core::ParseError;
 
 use crate::{Context, Error};
@@ -31,12 +32,17 @@ pub(crate) fn parse_noting<T>(
     Ok(value)
 }
 
-/// The text of a UTF-8 file, or of a UTF-16 file with a byte-order mark.
+/// The text of a UTF-8 file, or of a UTF-16 file with a byte-order mark. Either may be gzipped.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::InvalidData => {
             Error::file(path, "this is not UTF-8 text", "save it as UTF-8")
         }
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput => Error::file(
+            path,
+            format!("this packed file is damaged: {error}"),
+            "fetch or pack it again",
+        ),
         io::ErrorKind::NotFound => Error::file(path, "there is no such file", "check the path"),
         _ => Error::file(path, error, "give the path of a file that you can read"),
     };
@@ -48,7 +54,11 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     if size > MAX_FILE_BYTES {
         return Err(too_large());
     }
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    let mut file = BufReader::new(file);
+    let is_gzipped = file.fill_buf().map_err(unreadable)?.starts_with(&[0x1f, 0x8b]);
+    let bytes: Box<dyn Read> =
+        if is_gzipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let mut text = String::with_capacity(size as usize);
     // A pipe has no size, so the limit must also hold while reading.
     let length = decoder.take(MAX_FILE_BYTES + 1).read_to_string(&mut text).map_err(unreadable)?;

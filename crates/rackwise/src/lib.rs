@@ -15,6 +15,7 @@ pub mod table;
 pub use error::Error;
 pub use network::NetworkSource;
 pub use output::OutputFolder;
+pub use rackwise_allocation as allocation;
 pub use rackwise_core as core;
 pub use rackwise_election as election;
 pub use rackwise_power as power;

@@ -21,6 +21,8 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("delay", include_str!("../scenarios/delay.toml")),
     ("flows", include_str!("../scenarios/flows.toml")),
     ("energy", include_str!("../scenarios/energy.toml")),
+    ("allocate", include_str!("../scenarios/allocate.toml")),
+    ("orphans", include_str!("../scenarios/orphans.toml")),
 ];
 
 /// Everything that decides a run's results.

@@ -1,7 +1,6 @@
 //! The simulator beside simcore, and the checker beside stateright.
 
 use anyhow::{Result, ensure};
-use xshell::cmd;
 
 use super::process::{Run, ensure_agreement};
 use super::{Comparison, Workshop, print_comparisons};
@@ -10,14 +9,7 @@ use super::{Comparison, Workshop, print_comparisons};
 const SIMULATIONS: [(&str, &str); 2] = [("33", "4000"), ("129", "200")];
 
 pub(super) fn run(workshop: &Workshop) -> Result<()> {
-    cmd!(
-        workshop.shell,
-        "cargo build --release --quiet --package xtask --features peers --bin election-peers"
-    )
-    .quiet()
-    .run()?;
-    let peers =
-        workshop.rackwise.with_file_name(format!("election-peers{}", std::env::consts::EXE_SUFFIX));
+    let peers = workshop.rust_peer("election-peers")?;
     let rackwise = |arguments: &[&str]| {
         Run::median(
             &workshop.rackwise,

@@ -1,5 +1,6 @@
 //! Times rackwise beside its peers in one run.
 
+mod allocation;
 mod election;
 mod power;
 mod process;
@@ -28,6 +29,7 @@ enum Area {
     Election,
     Traffic,
     Power,
+    Allocation,
 }
 
 /// What every area's benchmark works with.
@@ -66,6 +68,7 @@ impl Bench {
                 Area::Election => election::run(&workshop)?,
                 Area::Traffic => traffic::run(&workshop)?,
                 Area::Power => power::run(&workshop)?,
+                Area::Allocation => allocation::run(&workshop)?,
             }
         }
         Ok(())
@@ -73,6 +76,17 @@ impl Bench {
 }
 
 impl Workshop {
+    /// Builds one of the peers that are written in Rust.
+    fn rust_peer(&self, name: &str) -> Result<PathBuf> {
+        cmd!(
+            self.shell,
+            "cargo build --release --quiet --package xtask --features peers --bin {name}"
+        )
+        .quiet()
+        .run()?;
+        Ok(self.rackwise.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX)))
+    }
+
     /// Compiles `xtask/peers/NAME.cpp`.
     fn simgrid_driver(&self, name: &str) -> Result<PathBuf> {
         let (source, driver) =

@@ -1,5 +1,6 @@
 //! Runs the papers' experiments, and judges each of their claims.
 
+mod allocation;
 mod claim;
 mod election;
 mod power;
@@ -36,6 +37,7 @@ enum Paper {
     Election,
     Traffic,
     Power,
+    Allocation,
 }
 
 /// One paper's part of the report.
@@ -71,6 +73,7 @@ impl Reproduce {
                 Paper::Election => election::reproduce(&lab)?,
                 Paper::Traffic => traffic::reproduce(&lab)?,
                 Paper::Power => power::reproduce(&lab)?,
+                Paper::Allocation => allocation::reproduce(&lab)?,
             };
             chapters.push((name, chapter));
         }

@@ -1,11 +1,13 @@
 //! A report as one HTML file that needs no network and runs no script.
 
+mod gantt;
 mod plot;
 mod sequence;
 mod svg;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub use self::gantt::{Bar, GanttChart};
 pub use self::plot::{Axis, Plot, Series, Stroke};
 pub use self::sequence::{Arrow, SequenceChart};
 use crate::table::words::count;
@@ -42,6 +44,8 @@ pub enum Block {
     Plots(Vec<Plot>),
     /// A message sequence chart.
     Sequence(SequenceChart),
+    /// A Gantt chart.
+    Gantt(GanttChart),
     /// A table.
     Table(Table),
     /// Something that few will read, folded away under a label.
@@ -138,6 +142,7 @@ fn render(block: &Block) -> Markup {
             },
             Block::Plots(plots) => div.plots { @for plot in plots { (plot.to_figure()) } },
             Block::Sequence(chart) => (chart.to_figure()),
+            Block::Gantt(chart) => (chart.to_figure()),
             Block::Table(table) => (render_table(table)),
             Block::Details(label, blocks) => details {
                 summary { (label) }

@@ -1,21 +1,25 @@
 //! The studies, and the one list of them.
 
+pub mod allocate;
 pub mod delay;
 pub mod election;
 pub mod energy;
 pub mod fit;
 pub mod flows;
+pub mod orphans;
 pub mod topology;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::allocate::Allocate;
 pub use self::delay::Delay;
 pub use self::election::Election;
 pub use self::energy::Energy;
 pub use self::fit::Fit;
 pub use self::flows::Flows;
+pub use self::orphans::Orphans;
 pub use self::topology::Topology;
 use crate::study::{self, tables_help};
 use crate::{Context, Error, Findings, Study, TableInfo};
@@ -111,4 +115,6 @@ studies! {
     flows: Flows,
     energy: Energy,
     fit: Fit,
+    allocate: Allocate,
+    orphans: Orphans,
 }

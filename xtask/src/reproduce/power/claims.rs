@@ -242,7 +242,7 @@ fn messages(setting: &Setting) -> Claim {
 
 fn rdtb_wins(results: &Results) -> Claim {
     let of = |policy| trials(&results.with_jobs_of(0.001)[0], policy, 2);
-    let figures: [(_, fn(&Figures) -> f64); 2] = [("energy", active), ("response time", response)];
+    let figures = [("energy", active as fn(&Figures) -> f64), ("response time", response)];
     let rivals = [("RPCLB", Rpclb), ("round robin", RoundRobin)];
     let cases = rivals.into_iter().flat_map(|rival| figures.map(|figure| (rival, figure)));
     Claim::new("Given stale probes, RDTB is more effective than RPCLB and round robin.")

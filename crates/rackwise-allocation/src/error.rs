@@ -1,0 +1,35 @@
+//! What can go wrong, other than a fault in a text.
+
+/// Why a simulation could not run.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A parameter is out of range.
+    #[error("{cause}; {remedy}")]
+    Parameters {
+        /// What is wrong.
+        cause: String,
+        /// What to use instead.
+        remedy: String,
+    },
+    /// One job cannot run.
+    #[error("job {} {cause}; {remedy}", job + 1)]
+    Job {
+        /// Its place in the order of arrival. The message counts from 1.
+        job: usize,
+        /// What is wrong with it, as the rest of a sentence.
+        cause: &'static str,
+        /// What to do about it.
+        remedy: &'static str,
+    },
+}
+
+impl Error {
+    pub(crate) fn parameters(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self::Parameters { cause: cause.into(), remedy: remedy.into() }
+    }
+
+    pub(crate) fn unless(valid: bool, cause: &str, remedy: &str) -> Result<(), Self> {
+        if valid { Ok(()) } else { Err(Self::parameters(cause, remedy)) }
+    }
+}
