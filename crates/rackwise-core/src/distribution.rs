@@ -32,7 +32,7 @@ enum Shape {
 /// A draw from the exponential distribution with mean 1.
 #[inline]
 pub fn exponential(random: &mut Stream) -> f64 {
-    -(1.0 - random.random::<f64>()).ln()
+    random.sample(rand_distr::Exp1)
 }
 
 impl Distribution {

@@ -5,7 +5,7 @@ use rackwise_core::{ProcessorSharing, Ticket};
 
 use super::Options;
 use super::slab::Slab;
-use crate::local::{Process, Scheduler};
+use crate::local::{Inline, Process};
 use crate::policy::{JobId, Reading};
 
 pub(super) struct Hosts {
@@ -16,7 +16,7 @@ pub(super) struct Hosts {
     /// If loads are stale: for each host the last publication in which it changed, and its load then.
     publications: Vec<(f64, Load)>,
     /// Hosts either take turns on their cores, or share them.
-    pub(super) schedulers: Vec<Box<dyn Scheduler>>,
+    pub(super) schedulers: Vec<Inline>,
     pub(super) turns: Vec<Option<Turn>>,
     pub(super) shared: Vec<Shared>,
     pub(super) cores: usize,
@@ -59,7 +59,7 @@ pub(super) struct State {
 impl Hosts {
     pub(super) fn new(hosts: usize, cores: usize, options: &Options) -> Self {
         let schedulers: Vec<_> =
-            (0..hosts).map_while(|_| options.discipline.scheduler(cores)).collect();
+            (0..hosts).map_while(|_| options.discipline.inline_scheduler(cores)).collect();
         let staleness = options.costs.staleness;
         Self {
             loads: vec![Load::default(); hosts],

@@ -4,7 +4,7 @@ use rackwise_core::ProcessorSharing;
 
 use super::hosts::{Shared, State, Turn};
 use super::{Engine, Span};
-use crate::local::Process;
+use crate::local::{Process, Scheduler};
 use crate::policy::{JobId, Policy};
 
 impl Engine<'_> {
@@ -54,15 +54,14 @@ impl Engine<'_> {
             let (estimate, priority) = (live.job.estimate, live.job.priority);
             // One that has run, but on no core that this scheduler knows of.
             let core = state.has_run.then_some(u16::MAX);
-            scheduler.arrive(
-                self.now,
-                Process { id, family: state.job.0, estimate, priority, core, ..Process::default() },
-            );
+            let process = Process { id, family: state.job.0, estimate, priority, core, ..Process::default() };
             let first = host as usize * self.hosts.cores;
-            if let Some(core) =
-                self.hosts.turns[first..first + self.hosts.cores].iter().position(Option::is_none)
-            {
-                self.begin_turn(host, core);
+            match self.hosts.turns[first..first + self.hosts.cores].iter().position(Option::is_none) {
+                Some(core) => {
+                    let picked = scheduler.arrive_and_pick(self.now, process, core as u16);
+                    self.begin_turn(host, core, picked);
+                }
+                None => scheduler.arrive(self.now, process),
             }
         } else {
             (live.start, state.has_run) = (live.start.min(self.now), true);
@@ -97,10 +96,10 @@ impl Engine<'_> {
     }
 
     #[inline]
-    fn begin_turn(&mut self, host: u32, core: usize) {
+    fn begin_turn(&mut self, host: u32, core: usize, picked: Option<(Process, f64)>) {
         let (place, now, speed) =
             (host as usize * self.hosts.cores + core, self.now, self.speed(host));
-        let Some((mut process, turn)) = self.hosts.schedulers[host as usize].pick(now, core as u16)
+        let Some((mut process, turn)) = picked
         else {
             self.hosts.turns[place] = None;
             return self.ends.remove(place as u32);
@@ -118,7 +117,7 @@ impl Engine<'_> {
             let live = &mut self.jobs[state.job.0];
             live.start = live.start.min(now);
         }
-        let limit = (now + turn).max(now.next_up());
+        let limit = if now + turn > now { now + turn } else { now.next_up() };
         self.hosts.turns[place] = Some(Turn { process, start: now, counted: now, limit });
         self.ends.set(place as u32, limit.min(now + state.left / speed));
     }
@@ -160,7 +159,8 @@ impl Engine<'_> {
         } else {
             scheduler.put_back(now, process)
         }
-        self.begin_turn(host, core);
+        let picked = scheduler.pick(now, core as u16);
+        self.begin_turn(host, core, picked);
         if is_done {
             self.end_round(policy, process.id);
         }

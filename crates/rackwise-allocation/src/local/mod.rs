@@ -76,22 +76,22 @@ pub enum Discipline {
 
 impl Discipline {
     /// A scheduler for one host. Sharing takes no turns, and so has none.
-    pub fn scheduler(self, cores: usize) -> Option<Box<dyn Scheduler>> {
-        let in_turn = |quantum| Box::new(InTurn { ready: VecDeque::new(), quantum });
-        Some(match self {
-            Self::InOrder => in_turn(f64::INFINITY),
-            Self::RoundRobin { quantum } => in_turn(quantum),
-            Self::Priority { quantum } => {
-                Box::new(Ranked::new(|it| u64::from(!it.priority), quantum))
-            }
+    pub fn scheduler(self, cores: usize) -> Option<impl Scheduler> {
+        self.inline_scheduler(cores)
+    }
+
+    pub(crate) fn inline_scheduler(self, cores: usize) -> Option<Inline> {
+        let in_turn = |quantum| Some(Inline::InTurn { ready: VecDeque::new(), quantum });
+        Some(Inline::Boxed(match self {
+            Self::InOrder => return in_turn(f64::INFINITY),
+            Self::RoundRobin { quantum } => return in_turn(quantum),
+            Self::Priority { quantum } => Box::new(Ranked::new(|it| u64::from(!it.priority), quantum)),
             Self::ShortestFirst => Box::new(Ranked::new(|it| it.estimate.to_bits(), f64::INFINITY)),
             Self::Guaranteed { quantum } => Box::new(Guaranteed::new(cores, quantum)),
-            Self::Goodness { quantum, affinity } => {
-                Box::new(Goodness::new(cores, quantum, affinity))
-            }
+            Self::Goodness { quantum, affinity } => Box::new(Goodness::new(cores, quantum, affinity)),
             Self::Own(make) => make(cores),
             Self::Sharing => return None,
-        })
+        }))
     }
 
     /// Its quantum, if it has one.
@@ -106,21 +106,60 @@ impl Discipline {
     }
 }
 
-struct InTurn {
-    ready: VecDeque<Process>,
-    quantum: f64,
+/// Any scheduler. The plain queue is the common one, and is kept where it needs no pointer.
+pub(crate) enum Inline {
+    InTurn { ready: VecDeque<Process>, quantum: f64 },
+    Boxed(Box<dyn Scheduler>),
 }
 
-impl Scheduler for InTurn {
-    fn arrive(&mut self, _: f64, process: Process) {
-        self.ready.push_back(process);
+impl Inline {
+    /// A process arrives while a core is free, and so nothing else is ready.
+    #[inline]
+    pub(crate) fn arrive_and_pick(&mut self, now: f64, process: Process, core: u16) -> Option<(Process, f64)> {
+        if let Self::InTurn { quantum, .. } = self {
+            return Some((process, *quantum));
+        }
+        self.arrive(now, process);
+        self.pick(now, core)
+    }
+}
+
+impl Scheduler for Inline {
+    #[inline]
+    fn arrive(&mut self, now: f64, process: Process) {
+        match self {
+            Self::InTurn { ready, .. } => ready.push_back(process),
+            Self::Boxed(it) => it.arrive(now, process),
+        }
     }
 
-    fn pick(&mut self, _: f64, _: u16) -> Option<(Process, f64)> {
-        Some((self.ready.pop_front()?, self.quantum))
+    #[inline]
+    fn put_back(&mut self, now: f64, process: Process) {
+        match self {
+            Self::InTurn { ready, .. } => ready.push_back(process),
+            Self::Boxed(it) => it.put_back(now, process),
+        }
     }
 
-    fn give_up(&mut self, _: f64, movable: fn(&Process) -> bool) -> Option<Process> {
-        self.ready.pop_back_if(|last| movable(last))
+    #[inline]
+    fn leave(&mut self, now: f64) {
+        if let Self::Boxed(it) = self {
+            it.leave(now);
+        }
+    }
+
+    #[inline]
+    fn pick(&mut self, now: f64, core: u16) -> Option<(Process, f64)> {
+        match self {
+            Self::InTurn { ready, quantum } => Some((ready.pop_front()?, *quantum)),
+            Self::Boxed(it) => it.pick(now, core),
+        }
+    }
+
+    fn give_up(&mut self, now: f64, movable: fn(&Process) -> bool) -> Option<Process> {
+        match self {
+            Self::InTurn { ready, .. } => ready.pop_back_if(|last| movable(last)),
+            Self::Boxed(it) => it.give_up(now, movable),
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! The waiting jobs, indexed so that backfilling need not look at each.
 //!
-//! Jobs of one width form a lane, with a tree of least estimates over its order. A trie over the widths
-//! knows each range's least estimate and oldest job. A search thus enters only lanes that have a
-//! candidate, and takes logarithmic time in each.
+//! A lane holds the jobs of a range of widths in order, with a tree of least estimates. The first lane
+//! has all jobs, and each is split into lanes of narrower ranges. A search goes further down only
+//! where a range straddles a limit, so it takes O(log widths * log jobs).
 
 use crate::policy::JobId;
+
+const BITS: u32 = 4;
+const FAN: u32 = 1 << BITS;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Waiting {
@@ -13,131 +16,91 @@ pub(super) struct Waiting {
     pub(super) estimate: f64,
 }
 
+/// What may start now: jobs no wider than `free`, that are no wider than `spare` or end by `shadow`.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub(super) free: u32,
+    pub(super) spare: u32,
+    pub(super) now: f64,
+    pub(super) shadow: f64,
+}
+
+impl Room {
+    #[inline]
+    pub(super) fn admits(self, width: u32, estimate: f64) -> bool {
+        (width <= self.free) & (self.now + estimate <= if width <= self.spare { f64::MAX } else { self.shadow })
+    }
+}
+
 pub(super) struct Backlog {
-    /// Node 0 stands for every empty range, and node 1 is the root.
-    nodes: Vec<Node>,
-    levels: u32,
-    lanes: Vec<Lane>,
+    /// Each lane with its children, which are 0 where there is none.
+    lanes: Vec<(Lane, [u32; FAN as usize])>,
+    /// The first lane spans 2 to this power widths.
+    bits: u32,
     pushed: u64,
 }
 
-#[derive(Clone, Copy)]
-struct Node {
-    least_estimate: f64,
-    /// The order and the width of the oldest job.
-    oldest: (u64, u32),
-    /// In a leaf, the first is the number of its lane plus one.
-    children: [u32; 2],
-}
-
-const EMPTY: Node = Node { least_estimate: f64::INFINITY, oldest: (u64::MAX, 0), children: [0; 2] };
-
-/// The first job so far that may start: its order, its width, and its lane and place there.
-type Found = (u64, u32, usize, usize);
-
 impl Backlog {
     pub(super) fn new(widest: u32) -> Self {
-        Self {
-            nodes: vec![EMPTY; 2],
-            levels: u32::BITS - widest.leading_zeros(),
-            lanes: Vec::new(),
-            pushed: 0,
-        }
+        Self { lanes: vec![Default::default()], bits: (u32::BITS - (widest - 1).leading_zeros()).next_multiple_of(BITS), pushed: 0 }
     }
 
     #[inline]
     pub(super) fn head_width(&self) -> Option<u32> {
-        Some(self.nodes[1].oldest.1).filter(|&width| width > 0)
+        self.lanes[0].0.oldest().map(|(_, job)| job.width)
     }
 
     pub(super) fn push(&mut self, job: Waiting) {
         self.pushed += 1;
-        let mut node = 1;
-        for level in (0..=self.levels).rev() {
-            let fresh = if level == 0 { self.lanes.len() + 1 } else { self.nodes.len() };
-            let it = &mut self.nodes[node];
-            (it.least_estimate, it.oldest) =
-                (it.least_estimate.min(job.estimate), it.oldest.min((self.pushed, job.width)));
-            let child = &mut it.children[side(job.width, level)];
-            if *child == 0 {
-                *child = fresh as u32;
-            }
-            node = *child as usize;
-            match (node == fresh, level) {
-                (true, 0) => self.lanes.push(Lane::default()),
-                (true, _) => self.nodes.push(EMPTY),
-                (false, _) => {}
-            }
-        }
-        self.lanes[node - 1].push(self.pushed, job);
+        let order = self.pushed;
+        self.each_lane_of(job.width, |lane| lane.push(order, job));
     }
 
-    /// Takes the oldest job that is no wider than `free`, and either no wider than `spare` or short enough.
+    pub(super) fn take_head(&mut self) -> Option<Waiting> {
+        self.lanes[0].0.oldest().map(|found| self.take(found))
+    }
+
+    /// Takes the oldest job that the room admits.
     #[inline]
-    pub(super) fn take_first(
-        &mut self,
-        free: u32,
-        spare: u32,
-        is_short: impl Fn(f64) -> bool,
-    ) -> Option<Waiting> {
-        let admits = |width: u32, estimate: f64| {
-            width <= free && estimate.is_finite() && (width <= spare || is_short(estimate))
-        };
-        let mut found = (u64::MAX, 0, 0, 0);
-        self.search(1, self.levels, 0, &admits, &mut found);
-        let (_, width, lane, place) = Some(found).filter(|found| found.0 < u64::MAX)?;
-        let job = self.lanes[lane].take(place);
-        self.refresh(1, self.levels, width);
-        Some(job)
+    pub(super) fn take_first(&mut self, room: Room) -> Option<Waiting> {
+        let mut found = None;
+        self.search(0, self.bits, 1, room, &mut found);
+        found.map(|found| self.take(found))
     }
 
-    fn search(
-        &self,
-        node: usize,
-        level: u32,
-        narrowest: u32,
-        admits: &impl Fn(u32, f64) -> bool,
-        found: &mut Found,
-    ) {
-        let Node { least_estimate, oldest, children } = self.nodes[node];
-        if oldest.0 >= found.0 || !admits(narrowest, least_estimate) {
+    fn search(&self, lane: usize, bits: u32, narrowest: u32, room: Room, found: &mut Option<(u64, Waiting)>) {
+        let ((lane, children), before) = (&self.lanes[lane], found.map_or(u64::MAX, |found| found.0));
+        // Were all its jobs as narrow as can be, this one would be first.
+        let Some((order, job)) = lane.first_before(before, |estimate| room.admits(narrowest, estimate)) else { return };
+        if room.admits(job.width, job.estimate) {
+            *found = Some((order, job));
             return;
         }
-        if level == 0 {
-            let lane = children[0] as usize - 1;
-            let (order, place) = self.lanes[lane].first(|estimate| admits(narrowest, estimate));
-            *found = (order, narrowest, lane, place).min(*found);
-            return;
-        }
-        let older = side(oldest.1, level);
-        for side in [older, 1 - older] {
-            self.search(
-                children[side] as usize,
-                level - 1,
-                narrowest | (side as u32) << (level - 1),
-                admits,
-                found,
-            );
+        let ranges = (0..).map(|place| narrowest + (place << (bits - BITS))).take_while(|&narrowest| narrowest <= room.free);
+        for (&child, narrowest) in children.iter().zip(ranges).filter(|it| *it.0 != 0) {
+            self.search(child as usize, bits - BITS, narrowest, room, found);
         }
     }
 
-    fn refresh(&mut self, node: usize, level: u32, width: u32) {
-        let children = self.nodes[node].children.map(|child| child as usize);
-        let (least_estimate, oldest) = if level == 0 {
-            self.lanes[children[0] - 1].summary()
-        } else {
-            self.refresh(children[side(width, level)], level - 1, width);
-            let [a, b] = children.map(|child| &self.nodes[child]);
-            (a.least_estimate.min(b.least_estimate), a.oldest.min(b.oldest))
-        };
-        self.nodes[node] = Node { least_estimate, oldest, ..self.nodes[node] };
+    fn take(&mut self, (order, job): (u64, Waiting)) -> Waiting {
+        self.each_lane_of(job.width, |lane| lane.remove(order));
+        job
     }
-}
 
-/// The child that leads to a width, from a node so many levels above the leaves.
-#[inline]
-fn side(width: u32, level: u32) -> usize {
-    ((u64::from(width) << 1) >> level & 1) as usize
+    #[inline]
+    fn each_lane_of(&mut self, width: u32, mut visit: impl FnMut(&mut Lane)) {
+        let mut lane = 0;
+        visit(&mut self.lanes[0].0);
+        for level in (0..self.bits / BITS).rev() {
+            let place = ((width - 1) >> (level * BITS)) as usize % FAN as usize;
+            if self.lanes[lane].1[place] == 0 {
+                self.lanes[lane].1[place] = self.lanes.len() as u32;
+                self.lanes.push(Default::default());
+            }
+            lane = self.lanes[lane].1[place] as usize;
+            visit(&mut self.lanes[lane].0);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -159,8 +122,9 @@ impl Lane {
         self.set(self.jobs.len() - 1, job.estimate);
     }
 
-    fn take(&mut self, place: usize) -> Waiting {
-        let job = self.jobs[place].1;
+    fn remove(&mut self, order: u64) {
+        let is_head = self.jobs[self.head].0 == order;
+        let place = self.head + if is_head { 0 } else { self.jobs[self.head..].partition_point(|it| it.0 < order) };
         self.jobs[place].1.estimate = f64::INFINITY;
         self.set(place, f64::INFINITY);
         self.head +=
@@ -169,26 +133,25 @@ impl Lane {
             self.jobs.clear();
             self.head = 0;
         }
-        job
+        }
+
+    #[inline]
+    fn oldest(&self) -> Option<(u64, Waiting)> {
+        self.jobs.get(self.head).copied()
     }
 
-    /// The order and the place of the first job whose estimate is admitted. There is one.
-    fn first(&self, admits: impl Fn(f64) -> bool) -> (u64, usize) {
-        let (half, mut node) = (self.least.len() / 2, 1);
-        if admits(self.jobs[self.head].1.estimate) {
-            node = half + self.head;
+    /// The first job whose estimate is admitted, if it comes before some order.
+    #[inline]
+    fn first_before(&self, before: u64, admits: impl Fn(f64) -> bool) -> Option<(u64, Waiting)> {
+        let oldest = self.oldest().filter(|oldest| oldest.0 < before && admits(self.least[1]))?;
+        if admits(oldest.1.estimate) {
+            return Some(oldest);
         }
+        let (half, mut node) = (self.least.len() / 2, 1);
         while node < half {
             node = 2 * node + usize::from(!admits(self.least[2 * node]));
         }
-        (self.jobs[node - half].0, node - half)
-    }
-
-    fn summary(&self) -> (f64, (u64, u32)) {
-        (
-            self.least[1],
-            self.jobs.get(self.head).map_or(EMPTY.oldest, |(order, job)| (*order, job.width)),
-        )
+        Some(self.jobs[node - half]).filter(|first| first.0 < before)
     }
 
     fn set(&mut self, place: usize, mut least: f64) {

@@ -5,7 +5,7 @@ mod releases;
 
 use std::collections::VecDeque;
 
-use self::backlog::{Backlog, Waiting};
+use self::backlog::{Backlog, Room, Waiting};
 use self::releases::Releases;
 use super::{Decider, JobId, Policy, Site, Taxonomy};
 use crate::Cluster;
@@ -29,6 +29,8 @@ struct Backfilling {
     backlog: Backlog,
     releases: Releases,
     expected_ends: Vec<f64>,
+    /// Whether a job has ended since the last scan. Otherwise only newcomers can start.
+    is_stale: bool,
 }
 
 impl Batch {
@@ -50,8 +52,7 @@ impl Batch {
         let backfilling = Backfilling {
             backlog: Backlog::new(it.free),
             releases: Releases::default(),
-            expected_ends: Vec::new(),
-        };
+            expected_ends: Vec::new(), is_stale: false };
         Self { backfilling: Some(backfilling), ..it }
     }
 
@@ -69,6 +70,30 @@ impl Batch {
         site.decide(self.coordinator, 0);
         site.send(u64::from(job.width), 0);
         site.start_gang(job.id, &[]);
+    }
+
+    /// The first waiting job does not fit, if there is one.
+    fn backfill(&mut self, site: &mut dyn Site) -> Option<()> {
+        let it = self.backfilling.as_mut()?;
+        let needed = it.backlog.head_width().or_else(|| Some(site.job(*self.in_order.front()?).width))?;
+        let (shadow, spare) = it.releases.reserve(needed - self.free);
+        let mut room = Room { free: self.free, spare, now: site.now(), shadow };
+        let mut is_stale = std::mem::take(&mut it.is_stale);
+        loop {
+            let older = if is_stale && room.free > 0 { self.backfilling.as_mut()?.backlog.take_first(room) } else { None };
+            is_stale = older.is_some();
+            let job = match older {
+                Some(job) => job,
+                None => self.in_order.pop_front().map(|id| self.waiting(site, id))?,
+            };
+            if room.admits(job.width, job.estimate) {
+                room.spare -= if room.now + job.estimate > shadow { job.width } else { 0 };
+                room.free -= job.width;
+                self.start(site, job);
+            } else {
+                self.backfilling.as_mut()?.backlog.push(job);
+            }
+        }
     }
 
     fn hear(&self, site: &mut dyn Site) {
@@ -91,7 +116,8 @@ impl Policy for Batch {
         self.hear(site);
         let width = site.job(job).width;
         self.free += width;
-        if let Some(Backfilling { releases, expected_ends, .. }) = &mut self.backfilling {
+        if let Some(Backfilling { releases, expected_ends, is_stale, .. }) = &mut self.backfilling {
+            *is_stale = true;
             releases.remove(*job.entry(expected_ends), width);
         }
     }
@@ -101,39 +127,15 @@ impl Policy for Batch {
         site.send(0, 1);
         while let Some(it) = &mut self.backfilling
             && it.backlog.head_width().is_some_and(|width| width <= self.free)
-            && let Some(job) = it.backlog.take_first(self.free, self.free, |_| true)
+            && let Some(job) = it.backlog.take_head()
         {
             self.start(site, job);
         }
         let is_clear = self.backfilling.as_ref().is_none_or(|it| it.backlog.head_width().is_none());
-        while let Some(id) =
-            self.in_order.pop_front_if(|id| is_clear && site.job(*id).width <= self.free)
-        {
+        while let Some(id) = self.in_order.pop_front_if(|id| is_clear && site.job(*id).width <= self.free) {
             let job = self.waiting(site, id);
             self.start(site, job);
         }
-
-        let (now, mut reservation) = (site.now(), None);
-        while self.backfilling.is_some()
-            && let Some(id) = self.in_order.pop_front()
-        {
-            let job = self.waiting(site, id);
-            self.backfilling.iter_mut().for_each(|it| it.backlog.push(job));
-        }
-        while let Some(it) = self.backfilling.as_mut().filter(|_| self.free > 0)
-            && let Some(needed) = it.backlog.head_width()
-        {
-            let (shadow, spare) =
-                reservation.get_or_insert_with(|| it.releases.reserve(needed - self.free));
-            let Some(job) =
-                it.backlog.take_first(self.free, *spare, |estimate| now + estimate <= *shadow)
-            else {
-                break;
-            };
-            if now + job.estimate > *shadow {
-                *spare -= job.width;
-            }
-            self.start(site, job);
-        }
+        self.backfill(site);
     }
 }
