@@ -1,6 +1,6 @@
 //! What can go wrong, other than a fault in a text.
 
-/// Why a simulation could not run.
+/// Why a simulation, a partition or a placement could not be made.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -11,6 +11,18 @@ pub enum Error {
         cause: String,
         /// What to use instead.
         remedy: String,
+    },
+    /// An edge of a graph is not as it should be.
+    #[error(
+        "vertex {vertex} lists {neighbor}, {fault}; list each edge once from each of its two ends"
+    )]
+    Edge {
+        /// The vertex that lists it.
+        vertex: u32,
+        /// Its other end.
+        neighbor: u32,
+        /// What is wrong, as the rest of a sentence.
+        fault: &'static str,
     },
     /// One job cannot run.
     #[error("job {} {cause}; {remedy}", job + 1)]

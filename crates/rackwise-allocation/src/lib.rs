@@ -3,15 +3,21 @@
 mod cluster;
 mod engine;
 mod error;
+pub mod graph;
 mod job;
 pub mod local;
 pub mod orphans;
+mod partition;
+mod place;
 pub mod policy;
 pub mod read;
 
 pub use cluster::{Cluster, MAX_HOSTS, Machine, Pool};
 pub use engine::{Costs, JobTimes, Options, Owner, Percentiles, Run, Span, simulate};
 pub use error::Error;
+pub use graph::Graph;
 pub use job::{Job, Needs, Poisson};
+pub use partition::{Caps, Effort, Partition, partition};
+pub use place::{Capacity, MAX_PLACED_HOSTS, Placement, place};
 pub use rackwise_core::elect::{Appoint, Elect, Elected};
-pub use rackwise_core::{Distribution, ParseError, Progress, Seed, Silent};
+pub use rackwise_core::{Distribution, Hops, ParseError, Progress, Seed, Silent};

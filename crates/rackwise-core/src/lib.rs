@@ -17,6 +17,7 @@
 mod distribution;
 pub mod elect;
 mod event_queue;
+mod hops;
 mod keyed_queue;
 mod parse;
 pub mod paths;
@@ -29,6 +30,7 @@ mod units;
 
 pub use distribution::{Distribution, exponential};
 pub use event_queue::EventQueue;
+pub use hops::Hops;
 pub use keyed_queue::KeyedQueue;
 pub use parse::{ParseError, cause_and_remedy, closest};
 pub use processor_sharing::{ProcessorSharing, Ticket};

@@ -15,7 +15,7 @@ mod search;
 mod sweep;
 
 pub use cascade::{Cascade, cascade};
-pub use distance::{Distances, distances, hops_to};
+pub use distance::{Distances, HostHops, distances, hops_to};
 pub use error::Error;
 pub use fabric::{Leaf, leaves, usual_uplinks};
 pub use failure::{Element, FailureOrder, Failures};

@@ -2,6 +2,8 @@
 
 pub mod command;
 mod error;
+mod graph;
+mod hostfile;
 mod input;
 mod list;
 mod network;
@@ -13,6 +15,7 @@ mod study;
 pub mod table;
 
 pub use error::Error;
+pub use graph::GraphSource;
 pub use network::NetworkSource;
 pub use output::OutputFolder;
 pub use rackwise_allocation as allocation;

@@ -56,6 +56,27 @@ impl NetworkSource {
     }
 }
 
+/// The network that a study must name, whose reader's notes the user then hears.
+pub(crate) fn required(
+    source: Option<&NetworkSource>,
+    key: &'static str,
+    context: &Context,
+) -> Result<Network, Error> {
+    let source = source.ok_or_else(|| {
+        Error::setting(
+            key,
+            format!("`{key}` is missing"),
+            "give a file, or a generator such as star:8",
+        )
+    })?;
+    let reading = source.load(context)?;
+    reading
+        .notes
+        .iter()
+        .for_each(|note| context.observer.note(&format!("{}: {note}", source.label())));
+    Ok(reading.network)
+}
+
 /// The network without the nodes and links that a file names.
 pub(crate) fn without(network: &Network, names: &Path) -> Result<Network, Error> {
     Ok(network.without(&parse_file(names, |text| Failures::named(network, text))?))

@@ -23,6 +23,8 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("energy", include_str!("../scenarios/energy.toml")),
     ("allocate", include_str!("../scenarios/allocate.toml")),
     ("orphans", include_str!("../scenarios/orphans.toml")),
+    ("partition", include_str!("../scenarios/partition.toml")),
+    ("place", include_str!("../scenarios/place.toml")),
 ];
 
 /// Everything that decides a run's results.

@@ -31,6 +31,11 @@ pub trait Study: clap::Args + Serialize + DeserializeOwned {
     /// The body of the report, if the run's context asked for one.
     fn report(&self, outcome: &Self::Outcome) -> Vec<Block>;
 
+    /// Files for other programs that go with a report, by name.
+    fn exports(&self, _outcome: &Self::Outcome) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     /// Whether a report comes with this table although nobody asked for it by name.
     fn is_default_table(&self, name: &str) -> bool;
 
@@ -109,6 +114,8 @@ pub struct Findings {
     pub tables: Vec<Table>,
     /// The body of the report; empty unless one was asked for.
     pub report: Vec<Block>,
+    /// The files that go with it, by name.
+    pub exports: Vec<(String, String)>,
 }
 
 pub(crate) fn findings<S: Study>(study: &S, context: &Context) -> Result<Findings, Error> {
@@ -118,6 +125,7 @@ pub(crate) fn findings<S: Study>(study: &S, context: &Context) -> Result<Finding
     Ok(Findings {
         tables: tables.collect::<Result<_, _>>()?,
         report: if context.report { study.report(&outcome) } else { Vec::new() },
+        exports: if context.report { study.exports(&outcome) } else { Vec::new() },
     })
 }
 

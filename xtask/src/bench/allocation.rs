@@ -25,15 +25,6 @@ pub(super) fn run(workshop: &Workshop) -> Result<()> {
         )
     };
 
-    let file = workshop.folder.join("jobs.swf").display().to_string();
-    for (processors, widest, load) in TRACES {
-        fs::write(&file, swf(processors, widest, load)?)?;
-        let speed = JOBS as f64 / allocate(&["--policy", "easy", "--trace", &file])?.seconds / 1e6;
-        println!(
-            "EASY on {processors} processors at load {load}: {speed:.2} million jobs a second (target: 1)"
-        );
-    }
-
     let mut rows = Vec::new();
     for (hosts, jobs) in [("100", "2000000"), ("10000", "2000000")] {
         for policy in ["random", "shortest-of", "sender", "receiver"] {
@@ -73,7 +64,9 @@ pub(super) fn run(workshop: &Workshop) -> Result<()> {
         "fcfs",
         "easy",
     ] {
-        let on = |hosts, jobs| allocate(&["--policy", policy, "--hosts", hosts, "--jobs", jobs]);
+        let on = |hosts, jobs| {
+            allocate(&["--policy", policy, "--hosts", hosts, "--jobs", jobs, "--warm-up", "0"])
+        };
         rows.push((
             policy,
             on("100", "1000000")?,
@@ -87,7 +80,19 @@ pub(super) fn run(workshop: &Workshop) -> Result<()> {
         .column("100,000 hosts", |row| rounded(row.3.seconds / 3.0, 2))
         .column("MiB for 1 million jobs", |row| row.2.peak_bytes >> 20)
         .column("for 3 million", |row| row.3.peak_bytes >> 20);
-    Ok(table.finish().write(Format::Text, &mut io::stdout())?)
+    table.finish().write(Format::Text, &mut io::stdout())?;
+
+    // This comes last, as a child's peak memory counts from that of this process.
+    let file = workshop.folder.join("jobs.swf").display().to_string();
+    for (processors, widest, load) in TRACES {
+        fs::write(&file, swf(processors, widest, load)?)?;
+        let speed = JOBS as f64 / allocate(&["--policy", "easy", "--trace", &file])?.seconds / 1e6;
+        println!(
+            "EASY on {processors} processors at load {load}: {speed:.2} million jobs a second (target: 1)"
+        );
+    }
+
+    Ok(())
 }
 
 /// Widths and run times are log-uniform, and estimates up to five times too long.

@@ -2,6 +2,8 @@
 
 mod allocation;
 mod election;
+mod graphs;
+mod partition;
 mod power;
 mod process;
 mod topology;
@@ -30,6 +32,7 @@ enum Area {
     Traffic,
     Power,
     Allocation,
+    Partition,
 }
 
 /// What every area's benchmark works with.
@@ -69,6 +72,7 @@ impl Bench {
                 Area::Traffic => traffic::run(&workshop)?,
                 Area::Power => power::run(&workshop)?,
                 Area::Allocation => allocation::run(&workshop)?,
+                Area::Partition => partition::run(&workshop)?,
             }
         }
         Ok(())

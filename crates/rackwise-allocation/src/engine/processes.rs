@@ -54,9 +54,11 @@ impl Engine<'_> {
             let (estimate, priority) = (live.job.estimate, live.job.priority);
             // One that has run, but on no core that this scheduler knows of.
             let core = state.has_run.then_some(u16::MAX);
-            let process = Process { id, family: state.job.0, estimate, priority, core, ..Process::default() };
+            let process =
+                Process { id, family: state.job.0, estimate, priority, core, ..Process::default() };
             let first = host as usize * self.hosts.cores;
-            match self.hosts.turns[first..first + self.hosts.cores].iter().position(Option::is_none) {
+            match self.hosts.turns[first..first + self.hosts.cores].iter().position(Option::is_none)
+            {
                 Some(core) => {
                     let picked = scheduler.arrive_and_pick(self.now, process, core as u16);
                     self.begin_turn(host, core, picked);
@@ -99,8 +101,7 @@ impl Engine<'_> {
     fn begin_turn(&mut self, host: u32, core: usize, picked: Option<(Process, f64)>) {
         let (place, now, speed) =
             (host as usize * self.hosts.cores + core, self.now, self.speed(host));
-        let Some((mut process, turn)) = picked
-        else {
+        let Some((mut process, turn)) = picked else {
             self.hosts.turns[place] = None;
             return self.ends.remove(place as u32);
         };

@@ -85,10 +85,14 @@ impl Discipline {
         Some(Inline::Boxed(match self {
             Self::InOrder => return in_turn(f64::INFINITY),
             Self::RoundRobin { quantum } => return in_turn(quantum),
-            Self::Priority { quantum } => Box::new(Ranked::new(|it| u64::from(!it.priority), quantum)),
+            Self::Priority { quantum } => {
+                Box::new(Ranked::new(|it| u64::from(!it.priority), quantum))
+            }
             Self::ShortestFirst => Box::new(Ranked::new(|it| it.estimate.to_bits(), f64::INFINITY)),
             Self::Guaranteed { quantum } => Box::new(Guaranteed::new(cores, quantum)),
-            Self::Goodness { quantum, affinity } => Box::new(Goodness::new(cores, quantum, affinity)),
+            Self::Goodness { quantum, affinity } => {
+                Box::new(Goodness::new(cores, quantum, affinity))
+            }
             Self::Own(make) => make(cores),
             Self::Sharing => return None,
         }))
@@ -115,7 +119,12 @@ pub(crate) enum Inline {
 impl Inline {
     /// A process arrives while a core is free, and so nothing else is ready.
     #[inline]
-    pub(crate) fn arrive_and_pick(&mut self, now: f64, process: Process, core: u16) -> Option<(Process, f64)> {
+    pub(crate) fn arrive_and_pick(
+        &mut self,
+        now: f64,
+        process: Process,
+        core: u16,
+    ) -> Option<(Process, f64)> {
         if let Self::InTurn { quantum, .. } = self {
             return Some((process, *quantum));
         }

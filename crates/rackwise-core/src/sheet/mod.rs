@@ -49,6 +49,22 @@ fn rows(text: &str) -> impl Iterator<Item = &str> + Clone {
     lines(text).filter(move |line| !is_comment(line) && !is_filler(line))
 }
 
+/// Each row with its cells, for a table that has no fixed columns. The separator is the first mark in
+/// the last row.
+pub fn cells_of_rows(text: &str) -> Vec<(&str, Vec<&str>)> {
+    let split = |separator: Separator, line| {
+        let mut cells = Vec::new();
+        separator.split(line, &mut cells);
+        cells
+    };
+    let last = rows(text).last().unwrap_or_default();
+    let separator = Separator::MARKS
+        .into_iter()
+        .find(|mark| last.contains(|it| *mark == Separator::Mark(it)))
+        .unwrap_or(Separator::Blanks);
+    rows(text).map(|line| (line, split(separator, line))).filter(|row| !row.1.is_empty()).collect()
+}
+
 /// What a spreadsheet saves for a formula that failed. It looks like a comment, but is lost data.
 fn is_failed_formula(text: &str) -> bool {
     const ERRORS: [&str; 7] = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];

@@ -5,7 +5,7 @@ mod bit_search;
 use std::collections::VecDeque;
 
 use fearless_simd::{Level, dispatch, u64x4, u64x8};
-use rackwise_core::{Progress, Task};
+use rackwise_core::{Hops, Progress, Task};
 use rayon::prelude::*;
 
 use self::bit_search::count_pairs;
@@ -116,4 +116,24 @@ pub fn hops_to(network: &Network, target: NodeId) -> Vec<Option<u32>> {
         }
     }
     hops
+}
+
+/// Some hosts of a network, as [`Hops`] for a placement. They are numbered as they are listed.
+#[derive(Debug, Clone, Copy)]
+pub struct HostHops<'a> {
+    /// The network.
+    pub network: &'a Network,
+    /// The hosts.
+    pub hosts: &'a [NodeId],
+}
+
+impl Hops for HostHops<'_> {
+    fn host_count(&self) -> usize {
+        self.hosts.len()
+    }
+
+    fn hops_from(&self, host: usize) -> Vec<u32> {
+        let hops = hops_to(self.network, self.hosts[host]);
+        self.hosts.iter().map(|other| hops[other.index()].unwrap_or(Self::UNREACHABLE)).collect()
+    }
 }

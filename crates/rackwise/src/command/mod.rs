@@ -159,6 +159,7 @@ fn run_into_folder(scenario: &Scenario, context: &Context, path: &Path) -> Resul
             .map_err(|source| Error::Write { what: name.clone(), source })?;
         files.push((name, csv));
     }
+    files.extend(findings.exports.drain(..).map(|(name, text)| (name, text.into_bytes())));
     let mut blocks = std::mem::take(&mut findings.report);
     let settings = Block::Code(scenario.to_toml_without_folders()?);
     blocks.push(Block::Details("The scenario of this run".to_owned(), vec![settings]));

@@ -7,6 +7,8 @@ pub mod energy;
 pub mod fit;
 pub mod flows;
 pub mod orphans;
+pub mod partition;
+pub mod place;
 pub mod topology;
 
 use std::path::PathBuf;
@@ -20,6 +22,8 @@ pub use self::energy::Energy;
 pub use self::fit::Fit;
 pub use self::flows::Flows;
 pub use self::orphans::Orphans;
+pub use self::partition::Partition;
+pub use self::place::Place;
 pub use self::topology::Topology;
 use crate::study::{self, tables_help};
 use crate::{Context, Error, Findings, Study, TableInfo};
@@ -117,4 +121,6 @@ studies! {
     fit: Fit,
     allocate: Allocate,
     orphans: Orphans,
+    partition: Partition,
+    place: Place,
 }

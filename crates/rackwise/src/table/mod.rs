@@ -177,6 +177,12 @@ impl From<u64> for Cell {
     }
 }
 
+impl From<u128> for Cell {
+    fn from(count: u128) -> Self {
+        u64::try_from(count).map_or(Self::Number(count as f64), Self::Count)
+    }
+}
+
 impl From<usize> for Cell {
     fn from(count: usize) -> Self {
         Self::Count(count as u64)

@@ -1,5 +1,6 @@
 //! The `rackwise` command, as its users run it.
 
+mod allocation;
 mod election;
 mod folder;
 mod manual;

@@ -3,6 +3,7 @@
 mod costs;
 mod examples;
 mod policies;
+mod traffic;
 
 use anyhow::Result;
 use rackwise::core::stats::Estimate;
@@ -23,6 +24,8 @@ type Finding = (Vec<Claim>, Vec<Plot>);
 pub(super) fn reproduce(lab: &Lab) -> Result<Chapter> {
     let (mut claims, mut plots) = (examples::claims(lab)?, Vec::new());
     let experiments = [
+        traffic::nine_processes,
+        traffic::phases,
         policies::over_load,
         costs::probing,
         policies::up_down,

@@ -28,7 +28,8 @@ pub(super) struct Room {
 impl Room {
     #[inline]
     pub(super) fn admits(self, width: u32, estimate: f64) -> bool {
-        (width <= self.free) & (self.now + estimate <= if width <= self.spare { f64::MAX } else { self.shadow })
+        (width <= self.free)
+            & (self.now + estimate <= if width <= self.spare { f64::MAX } else { self.shadow })
     }
 }
 
@@ -42,7 +43,11 @@ pub(super) struct Backlog {
 
 impl Backlog {
     pub(super) fn new(widest: u32) -> Self {
-        Self { lanes: vec![Default::default()], bits: (u32::BITS - (widest - 1).leading_zeros()).next_multiple_of(BITS), pushed: 0 }
+        Self {
+            lanes: vec![Default::default()],
+            bits: (u32::BITS - (widest - 1).leading_zeros()).next_multiple_of(BITS),
+            pushed: 0,
+        }
     }
 
     #[inline]
@@ -68,15 +73,29 @@ impl Backlog {
         found.map(|found| self.take(found))
     }
 
-    fn search(&self, lane: usize, bits: u32, narrowest: u32, room: Room, found: &mut Option<(u64, Waiting)>) {
-        let ((lane, children), before) = (&self.lanes[lane], found.map_or(u64::MAX, |found| found.0));
+    fn search(
+        &self,
+        lane: usize,
+        bits: u32,
+        narrowest: u32,
+        room: Room,
+        found: &mut Option<(u64, Waiting)>,
+    ) {
+        let ((lane, children), before) =
+            (&self.lanes[lane], found.map_or(u64::MAX, |found| found.0));
         // Were all its jobs as narrow as can be, this one would be first.
-        let Some((order, job)) = lane.first_before(before, |estimate| room.admits(narrowest, estimate)) else { return };
+        let Some((order, job)) =
+            lane.first_before(before, |estimate| room.admits(narrowest, estimate))
+        else {
+            return;
+        };
         if room.admits(job.width, job.estimate) {
             *found = Some((order, job));
             return;
         }
-        let ranges = (0..).map(|place| narrowest + (place << (bits - BITS))).take_while(|&narrowest| narrowest <= room.free);
+        let ranges = (0..)
+            .map(|place| narrowest + (place << (bits - BITS)))
+            .take_while(|&narrowest| narrowest <= room.free);
         for (&child, narrowest) in children.iter().zip(ranges).filter(|it| *it.0 != 0) {
             self.search(child as usize, bits - BITS, narrowest, room, found);
         }
@@ -124,7 +143,8 @@ impl Lane {
 
     fn remove(&mut self, order: u64) {
         let is_head = self.jobs[self.head].0 == order;
-        let place = self.head + if is_head { 0 } else { self.jobs[self.head..].partition_point(|it| it.0 < order) };
+        let place = self.head
+            + if is_head { 0 } else { self.jobs[self.head..].partition_point(|it| it.0 < order) };
         self.jobs[place].1.estimate = f64::INFINITY;
         self.set(place, f64::INFINITY);
         self.head +=
@@ -133,7 +153,7 @@ impl Lane {
             self.jobs.clear();
             self.head = 0;
         }
-        }
+    }
 
     #[inline]
     fn oldest(&self) -> Option<(u64, Waiting)> {

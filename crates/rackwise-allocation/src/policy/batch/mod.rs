@@ -52,7 +52,9 @@ impl Batch {
         let backfilling = Backfilling {
             backlog: Backlog::new(it.free),
             releases: Releases::default(),
-            expected_ends: Vec::new(), is_stale: false };
+            expected_ends: Vec::new(),
+            is_stale: false,
+        };
         Self { backfilling: Some(backfilling), ..it }
     }
 
@@ -75,12 +77,17 @@ impl Batch {
     /// The first waiting job does not fit, if there is one.
     fn backfill(&mut self, site: &mut dyn Site) -> Option<()> {
         let it = self.backfilling.as_mut()?;
-        let needed = it.backlog.head_width().or_else(|| Some(site.job(*self.in_order.front()?).width))?;
+        let needed =
+            it.backlog.head_width().or_else(|| Some(site.job(*self.in_order.front()?).width))?;
         let (shadow, spare) = it.releases.reserve(needed - self.free);
         let mut room = Room { free: self.free, spare, now: site.now(), shadow };
         let mut is_stale = std::mem::take(&mut it.is_stale);
         loop {
-            let older = if is_stale && room.free > 0 { self.backfilling.as_mut()?.backlog.take_first(room) } else { None };
+            let older = if is_stale && room.free > 0 {
+                self.backfilling.as_mut()?.backlog.take_first(room)
+            } else {
+                None
+            };
             is_stale = older.is_some();
             let job = match older {
                 Some(job) => job,
@@ -132,7 +139,9 @@ impl Policy for Batch {
             self.start(site, job);
         }
         let is_clear = self.backfilling.as_ref().is_none_or(|it| it.backlog.head_width().is_none());
-        while let Some(id) = self.in_order.pop_front_if(|id| is_clear && site.job(*id).width <= self.free) {
+        while let Some(id) =
+            self.in_order.pop_front_if(|id| is_clear && site.job(*id).width <= self.free)
+        {
             let job = self.waiting(site, id);
             self.start(site, job);
         }

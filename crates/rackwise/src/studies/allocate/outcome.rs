@@ -119,7 +119,9 @@ pub(super) fn simulate(study: &Allocate, context: &Context) -> Result<AllocateOu
             5.0 * it.mean.value > workload.arrival(case.load, warm_up(workload.count))
         })
     };
-    if let Some(case) = cases.iter().find(is_unsettled).filter(|_| is_random) {
+    if let Some(case) =
+        cases.iter().find(is_unsettled).filter(|_| is_random && study.warm_up.is_none())
+    {
         context.observer.note(&format!(
             "Under {}, the warm-up is shorter than five response times, so the queues may still be growing. Give more jobs, or less load.",
             name_of(&case.policy)

@@ -66,20 +66,7 @@ impl FlowsOutcome {
 }
 
 pub(super) fn simulate(study: &Flows, context: &Context) -> Result<FlowsOutcome, Error> {
-    let source = study.network.as_ref().ok_or_else(|| {
-        Error::setting(
-            "network",
-            "`network` is missing",
-            "give a file, or a generator such as star:8",
-        )
-    })?;
-    let reading = source.load(context)?;
-    reading
-        .notes
-        .iter()
-        .for_each(|note| context.observer.note(&format!("{}: {note}", source.label())));
-    let intact = reading
-        .network
+    let intact = network::required(study.network.as_ref(), "network", context)?
         .with_link_defaults(LinkSpec { bandwidth: study.bandwidth, latency: study.latency });
     let network = study
         .without

@@ -1,0 +1,96 @@
+//! Readers of graphs.
+
+mod matrix_market;
+mod metis;
+mod profile;
+mod scotch;
+mod table;
+
+use rackwise_core::ParseError;
+use rackwise_core::sheet::lines;
+
+pub use self::profile::Profile;
+use super::Graph;
+use crate::Error;
+
+/// A graph from a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reading {
+    /// The graph.
+    pub graph: Graph,
+    /// Each vertex's name, or none if the file has no names.
+    pub names: Vec<String>,
+    /// Sentences for the user on what was left out.
+    pub notes: Vec<String>,
+}
+
+impl From<Graph> for Reading {
+    fn from(graph: Graph) -> Self {
+        Self { graph, names: Vec::new(), notes: Vec::new() }
+    }
+}
+
+/// Reads METIS, Scotch, Matrix Market, an Open MPI profile or a table, whichever the text is. A table
+/// of numbers with blanks between looks like METIS, so its `extension` must be `csv` or `tsv`.
+pub fn any(text: &str, extension: &str) -> Result<Reading, ParseError> {
+    let first = lines(text).next().unwrap_or_default();
+    let first_data = lines(text).find(|line| !line.starts_with('%')).unwrap_or_default();
+    let is_numbers = !first_data.is_empty()
+        && first_data
+            .split_ascii_whitespace()
+            .all(|word| word.bytes().all(|it| it.is_ascii_digit()));
+    let extension = extension.to_lowercase();
+    if first.to_lowercase().starts_with("%%matrixmarket") || extension == "mtx" {
+        matrix_market::read(text)
+    } else if Profile::is_one(text) {
+        let mut profile = Profile::default();
+        profile.add(text)?;
+        profile
+            .graph()
+            .map(Reading::from)
+            .map_err(|error| ParseError::caused_by(text, first, error))
+    } else if ["csv", "tsv"].contains(&&*extension) {
+        table::read(text)
+    } else if extension == "grf" || first.trim() == "0" {
+        scotch::read(text)
+    } else if is_numbers || ["graph", "metis"].contains(&&*extension) {
+        metis::read(text).map(Reading::from)
+    } else {
+        table::read(text)
+    }
+}
+
+/// A whole number of 0 or more.
+#[inline]
+fn whole(text: &str, word: &str) -> Result<u64, ParseError> {
+    word.parse().map_err(|_| {
+        ParseError::at(
+            text,
+            word,
+            format!("`{word}` is not a whole number of 0 or more"),
+            "this format has no other numbers",
+        )
+    })
+}
+
+/// An error in a graph, at the `line` of its vertex and under the file's `name`s, or else at the `header`.
+fn located<'a>(
+    text: &'a str,
+    header: &'a str,
+    error: Error,
+    line: impl Fn(u32) -> &'a str,
+    name: impl Fn(u32) -> u64,
+) -> ParseError {
+    match error {
+        Error::Edge { vertex, neighbor, fault } => {
+            let cause = format!("vertex {} lists {}, {fault}", name(vertex), name(neighbor));
+            ParseError::at(
+                text,
+                line(vertex),
+                cause,
+                "list each edge once from each of its two ends",
+            )
+        }
+        other => ParseError::caused_by(text, header, other),
+    }
+}

@@ -1,0 +1,130 @@
+//! Traffic as a table: a row for each pair, or a square matrix.
+
+use foldhash::HashMap;
+use rackwise_core::sheet::{Field, Sheet, cells_of_rows};
+use rackwise_core::{Bytes, ParseError};
+
+use super::Reading;
+use crate::graph::Graph;
+
+const FIELDS: [Field; 3] = [
+    Field::required(&["src", "source", "from", "sender"]),
+    Field::required(&["dst", "destination", "dest", "target", "to", "receiver"]),
+    Field::optional(&["bytes", "size", "weight", "volume", "traffic"]).with_unit(),
+];
+
+pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
+    if let Some(sheet) = Sheet::find_header(text, &FIELDS)? {
+        return pairs(text, &sheet);
+    }
+    let rows = cells_of_rows(text);
+    let width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
+    let is_zero = |cell: &&str| cell.parse().is_ok_and(|it: Bytes| it.bytes() == 0.0);
+    let has_zero_diagonal = rows.len() == width
+        && rows.iter().enumerate().all(|(place, row)| row.1.get(place).is_none_or(is_zero));
+    let has_corner = rows.first().is_some_and(|row| row.1[0].is_empty());
+    if width > 3 || has_zero_diagonal || has_corner {
+        matrix(text, &rows)
+    } else {
+        pairs(text, &Sheet::without_header(text, &FIELDS)?)
+    }
+}
+
+/// A cell's bytes. Fractions of one would change the answer if they were rounded away.
+fn bytes(text: &str, cell: &str, size: Bytes) -> Result<u64, ParseError> {
+    match size.bytes() {
+        bytes if bytes < 1000.0 && (bytes - bytes.round()).abs() > 1e-6 => Err(ParseError::at(
+            text,
+            cell,
+            format!("`{cell}` is no whole number of bytes"),
+            "give the weights in a smaller unit",
+        )),
+        bytes if bytes < 1e15 => Ok(bytes.round() as u64),
+        bytes => Ok(cell.parse().unwrap_or(bytes as u64)),
+    }
+}
+
+/// Processes that are all whole numbers are put in their order, and others as they first appear.
+fn pairs(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
+    let (mut names, mut numbers, mut traffic) = (Vec::new(), HashMap::default(), Vec::new());
+    let mut has_weights = sheet.heading(2).is_some();
+    sheet.each_row(|row| {
+        let [from, to] = [row.text(0)?, row.text(1)?].map(|name| {
+            *numbers.entry(name.to_owned()).or_insert_with(|| {
+                names.push(name.to_owned());
+                names.len() as u32 - 1
+            })
+        });
+        has_weights |= row.optional_text(2).is_some();
+        traffic.push((
+            from,
+            to,
+            if has_weights { bytes(text, row.text(2)?, row.required(2)?)? } else { 1 },
+        ));
+        Ok(())
+    })?;
+    let (mut order, mut notes): (Vec<usize>, _) =
+        ((0..names.len()).collect(), sheet.notes().to_vec());
+    if let Ok(ranks) = names.iter().map(|name| name.parse()).collect::<Result<Vec<u64>, _>>() {
+        order.sort_by_key(|&place| ranks[place]);
+        if let Some([before, _]) = order.array_windows().find(|[a, b]| ranks[*a] + 1 < ranks[*b]) {
+            let missing = ranks[*before] + 1;
+            notes.push(format!("Process {missing} is in no row, and is left out. If it exists, add the row {missing},{missing},0."));
+        }
+    }
+    let mut places = vec![0; order.len()];
+    (0..).zip(&order).for_each(|(place, &name)| places[name] = place);
+    let traffic = traffic
+        .into_iter()
+        .map(|(from, to, bytes)| (places[from as usize], places[to as usize], bytes));
+    let graph = Graph::from_traffic(order.len(), traffic)
+        .map_err(|error| ParseError::caused_by(text, &text[..0], error))?;
+    let names = order.into_iter().map(|place| std::mem::take(&mut names[place])).collect();
+    Ok(Reading { graph: if has_weights { graph } else { graph.unweighted() }, names, notes })
+}
+
+/// It may have a title, a row of names above, and a column of the same names on the left.
+fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading, ParseError> {
+    let is_size = |cell: &&str| cell.parse::<Bytes>().is_ok();
+    let titles = rows.iter().take_while(|row| row.1.len() == 1 && !is_size(&row.1[0])).count();
+    let notes =
+        rows[..titles].iter().map(|row| format!("Skipped the title `{}`.", row.0)).collect();
+    let (rows, width) = (&rows[titles..], rows.iter().map(|row| row.1.len()).max().unwrap_or(0));
+    let Some(((first_line, first), below)) = rows.split_first() else {
+        return Err(ParseError::in_span(text, 0..0, "the file has no traffic", "add some"));
+    };
+    let has_left = below.iter().map(|row| &row.1[0]).eq(&first[1..]) && !is_size(&first[0]);
+    let has_top = has_left || rows.len() == width + 1;
+    let (body, left) = (if has_top { below } else { rows }, usize::from(has_left));
+    if body.len() + left != width {
+        let cause = format!(
+            "this is neither a square matrix, with {} rows of {} cells, nor a table of pairs",
+            body.len(),
+            width - left
+        );
+        return Err(ParseError::at(
+            text,
+            first_line,
+            cause,
+            "give each process a row and a column in one order, or start with the line src,dst,bytes",
+        ));
+    }
+    let mut traffic = Vec::new();
+    for (from, (_, cells)) in (0..).zip(body) {
+        for (to, &cell) in
+            (0..).zip(&cells[left..]).filter(|(_, cell)| !["", "0", "-"].contains(cell))
+        {
+            let size = cell.parse().map_err(|error| ParseError::caused_by(text, cell, error))?;
+            traffic.extend(Some((from, to, bytes(text, cell, size)?)).filter(|edge| edge.2 > 0));
+        }
+    }
+    let graph = Graph::from_traffic(body.len(), traffic)
+        .map_err(|error| ParseError::caused_by(text, first_line, error))?;
+    let names = first
+        .iter()
+        .skip(left)
+        .filter(|_| has_top && first.len() == width)
+        .map(|&name| name.to_owned())
+        .collect();
+    Ok(Reading { graph, names, notes })
+}

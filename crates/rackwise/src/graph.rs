@@ -1,0 +1,99 @@
+//! The GRAPH that a study names: a stencil, a file, or the profiles of a run.
+
+use std::path::PathBuf;
+
+use rackwise_allocation::graph::Stencil;
+use rackwise_allocation::graph::read::{self, Profile, Reading};
+use serde::{Deserialize, Serialize};
+
+use crate::input::parse_file;
+use crate::table::Cell;
+use crate::{Context, Error};
+
+/// Where a graph comes from. A text that starts with `stencil:` is one, and any other is a path.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum GraphSource {
+    /// The text of a [`Stencil`].
+    Stencil(String),
+    /// A file in any format of [`read::any`].
+    File(PathBuf),
+}
+
+impl GraphSource {
+    pub(crate) fn file(&mut self) -> Option<&mut PathBuf> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
+/// What titles call a graph.
+pub(crate) fn label(sources: &[GraphSource]) -> String {
+    match sources {
+        [GraphSource::Stencil(text)] => text.clone(),
+        [GraphSource::File(path)] => path.file_name().unwrap_or_default().display().to_string(),
+        _ => format!("{} profiles", sources.len()),
+    }
+}
+
+/// Several files are the profiles of one run's ranks.
+pub(crate) fn load(sources: &[GraphSource], context: &Context) -> Result<Reading, Error> {
+    let blame = |error| Error::from_model("graph", error);
+    let reading = match sources {
+        [] => {
+            return Err(Error::setting(
+                "graph",
+                "`graph` is missing",
+                "give a file, or a stencil such as stencil:32x32",
+            ));
+        }
+        [GraphSource::Stencil(text)] => {
+            text.parse().and_then(|it: Stencil| it.graph()).map_err(blame)?.into()
+        }
+        [GraphSource::File(path)] => {
+            let unpacked = if path.extension().is_some_and(|end| end == "gz") {
+                path.with_extension("")
+            } else {
+                path.clone()
+            };
+            parse_file(path, |text| {
+                read::any(text, &unpacked.extension().unwrap_or_default().to_string_lossy())
+            })?
+        }
+        _ => {
+            let mut profile = Profile::default();
+            sources.iter().try_for_each(|source| {
+                parse_file(&PathBuf::from(String::from(source.clone())), |text| profile.add(text))
+            })?;
+            profile.graph().map_err(blame)?.into()
+        }
+    };
+    reading
+        .notes
+        .iter()
+        .for_each(|note| context.observer.note(&format!("{}: {note}", label(sources))));
+    Ok(reading)
+}
+
+/// A process as tables show it: by its name in the file, or by its place from 0.
+pub(crate) fn process(reading: &Reading, vertex: usize) -> Cell {
+    reading.names.get(vertex).map_or_else(|| vertex.into(), |name| name.as_str().into())
+}
+
+impl From<String> for GraphSource {
+    fn from(text: String) -> Self {
+        if text.starts_with(Stencil::PREFIX) {
+            Self::Stencil(text)
+        } else {
+            Self::File(text.into())
+        }
+    }
+}
+
+impl From<GraphSource> for String {
+    fn from(source: GraphSource) -> Self {
+        match source {
+            GraphSource::Stencil(text) => text,
+            GraphSource::File(path) => path.to_string_lossy().into_owned(),
+        }
+    }
+}

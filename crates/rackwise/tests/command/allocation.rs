@@ -1,0 +1,77 @@
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::folder::{Folder, column};
+
+const SWF: &str = "; MaxProcs: 4
+3 2 -1 8 1 -1 -1 1 8 -1 1 1 1 -1 -1 -1 -1 -1
+1 0 -1 10 3 -1 -1 3 10 -1 1 1 1 -1 -1 -1 -1 -1
+9 0 -1 10 5 -1 -1 5 10 -1 1 1 1 -1 -1 -1 -1 -1
+2 1 -1 5 4 -1 -1 4 5 -1 1 2 1 -1 -1 -1 -1 -1
+";
+
+#[test]
+fn a_gzipped_trace_is_replayed_in_its_own_order() {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all(SWF.as_bytes()).unwrap();
+    let packed = packer.finish().unwrap();
+    let folder =
+        Folder::new().with("t.swf.gz", &packed).with("cut.swf.gz", &packed[..packed.len() - 12]);
+    let jobs = folder.rows("allocate --policy easy --trace t.swf.gz --table jobs --out out");
+    assert_eq!(column(&jobs, "id"), ["3", "1", "2"]);
+    assert_eq!(column(&jobs, "start_s"), [2, 0, 10]);
+    assert!(
+        folder.read("out/report.html").contains("Skipped 1 row of jobs that need more processors")
+    );
+    assert_eq!(
+        folder.rows("allocate --policy fcfs --trace t.swf.gz --processors 20")[0]["mean_wait_s"],
+        0
+    );
+    folder.refuses("allocate --trace cut.swf.gz", &["damaged"]);
+}
+
+#[test]
+fn supervisors_are_replaced_by_a_real_election() {
+    let row = &Folder::new().rows(
+        "allocate --policy hierarchical --hosts 64 --jobs 1000 --failures 3 --successor peer",
+    )[0];
+    assert!((3 * 7..3 * 3 * 7 * 7).contains(&row["election_messages"].as_u64().unwrap()), "{row}");
+}
+
+#[test]
+fn settings_that_cannot_work_are_refused() {
+    let folder = Folder::new();
+    folder.refuses("allocate --policy random --probes 2", &["`probes` has no effect"]);
+    folder.refuses("allocate --load 90", &["90% or 0.9"]);
+    folder.refuses("allocate --policy easy --hosts 4 --width 5", &["fits no pool"]);
+    folder.refuses("allocate --policy optimal", &["too large for the exact search"]);
+    folder.refuses("allocate --local round-robin --quantum 1ns", &["20 billion"]);
+    folder.refuses("partition stencil:4x4", &["`parts` is missing"]);
+    folder.refuses("place stencil:4x4 --on star:3 --slots 5", &["room for 15"]);
+}
+
+#[test]
+fn a_placement_keeps_to_the_given_hosts_and_comes_with_files_for_launchers() {
+    let folder = Folder::new()
+        .with("net.edges", "a b\nb c\nc d\nd a\n")
+        .with("hosts", "a slots=2\nc\nd\n")
+        .with("dead", "c--d\n")
+        .with("g.csv", "src,dst,bytes\n0,2,9\n1,3,9\n0,1,1\n");
+    let rows = folder.rows("place g.csv --on net.edges --hosts hosts --without dead --slots 2 --table assignment --out out");
+    let hosts: Vec<&str> =
+        column(&rows, "host").into_iter().map(|host| host.as_str().unwrap()).collect();
+    assert!(hosts == ["a", "d", "a", "d"] || hosts == ["d", "a", "d", "a"], "{hosts:?}");
+    assert_eq!(folder.read("out/hostfile"), hosts.join("\n") + "\n");
+    assert_eq!(
+        folder.read("out/rankfile").lines().nth(2),
+        Some(&*format!("rank 2={} slot=1", hosts[0]))
+    );
+
+    let parts = folder.rows("partition g.csv --capacities 1,1 --table assignment --out parts");
+    assert_eq!(
+        folder.read("parts/partition.txt"),
+        parts.iter().map(|row| format!("{}\n", row["part"])).collect::<String>()
+    );
+}
