@@ -2,10 +2,12 @@
 
 mod cascade;
 mod distance;
+mod diversity;
 mod error;
 mod fabric;
 mod failure;
 pub mod generate;
+mod hostlist;
 mod lattice;
 mod network;
 pub mod paths;
@@ -13,11 +15,14 @@ pub mod read;
 pub mod routing;
 mod search;
 mod sweep;
+pub mod weakness;
+pub mod write;
 
 pub use cascade::{Cascade, cascade};
 pub use distance::{Distances, HostHops, distances, hops_to};
+pub use diversity::median_shortest_paths;
 pub use error::Error;
-pub use fabric::{Leaf, leaves, usual_uplinks};
+pub use fabric::{Leaf, leaves, tiers, usual_uplinks};
 pub use failure::{Element, FailureOrder, Failures};
 pub use lattice::{Lattice, MAX_DIMENSIONS};
 pub use network::graph::{self, NodeData};

@@ -31,9 +31,13 @@ pub trait Study: clap::Args + Serialize + DeserializeOwned {
     /// The body of the report, if the run's context asked for one.
     fn report(&self, outcome: &Self::Outcome) -> Vec<Block>;
 
-    /// Files for other programs that go with a report, by name.
-    fn exports(&self, _outcome: &Self::Outcome) -> Vec<(String, String)> {
-        Vec::new()
+    /// Files for other programs, by name. They go with a report; without one, they stand in for the table.
+    fn exports(
+        &self,
+        _outcome: &Self::Outcome,
+        _context: &Context,
+    ) -> Result<Vec<(String, String)>, Error> {
+        Ok(Vec::new())
     }
 
     /// Whether a report comes with this table although nobody asked for it by name.
@@ -114,7 +118,7 @@ pub struct Findings {
     pub tables: Vec<Table>,
     /// The body of the report; empty unless one was asked for.
     pub report: Vec<Block>,
-    /// The files that go with it, by name.
+    /// See [`Study::exports`].
     pub exports: Vec<(String, String)>,
 }
 
@@ -125,7 +129,7 @@ pub(crate) fn findings<S: Study>(study: &S, context: &Context) -> Result<Finding
     Ok(Findings {
         tables: tables.collect::<Result<_, _>>()?,
         report: if context.report { study.report(&outcome) } else { Vec::new() },
-        exports: if context.report { study.exports(&outcome) } else { Vec::new() },
+        exports: study.exports(&outcome, context)?,
     })
 }
 

@@ -1,19 +1,21 @@
 //! Graphs to partition, as METIS files.
 
 use std::collections::HashMap;
-use std::fmt::Write;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 use rackwise::allocation::graph::Stencil;
 use rackwise::allocation::{Distribution, Graph, Seed};
 
-pub(super) fn metis_text(graph: &Graph) -> Result<String> {
-    let mut text = format!("{} {}\n", graph.vertex_count(), graph.edge_count());
+pub(super) fn save(graph: &Graph, path: &str) -> Result<()> {
+    let mut out = BufWriter::new(File::create(path)?);
+    writeln!(out, "{} {}", graph.vertex_count(), graph.edge_count())?;
     for vertex in 0..graph.vertex_count() {
-        graph.neighbors(vertex).iter().try_for_each(|other| write!(text, " {}", other + 1))?;
-        text.push('\n');
+        graph.neighbors(vertex).iter().try_for_each(|other| write!(out, " {}", other + 1))?;
+        writeln!(out)?;
     }
-    Ok(text)
+    Ok(out.flush()?)
 }
 
 pub(super) fn grid(sides: &str) -> Result<Graph> {

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod election;
+mod fabrics;
 mod graphs;
 mod partition;
 mod power;
@@ -28,6 +29,8 @@ pub(crate) struct Bench {
 #[derive(Clone, Copy, ValueEnum)]
 enum Area {
     Topology,
+    /// Only the last part of topology
+    Fabrics,
     Election,
     Traffic,
     Power,
@@ -65,9 +68,15 @@ impl Bench {
         let rackwise = std::env::current_exe()?
             .with_file_name(format!("rackwise{}", std::env::consts::EXE_SUFFIX));
         let workshop = Workshop { folder: shell.create_dir("target/bench")?, rackwise, shell };
-        for area in self.area.as_ref().map_or(Area::value_variants(), std::slice::from_ref) {
+        let areas = match &self.area {
+            Some(Area::Topology) => &[Area::Topology, Area::Fabrics],
+            Some(area) => std::slice::from_ref(area),
+            None => Area::value_variants(),
+        };
+        for area in areas {
             match area {
                 Area::Topology => topology::run(&workshop)?,
+                Area::Fabrics => fabrics::run(&workshop)?,
                 Area::Election => election::run(&workshop)?,
                 Area::Traffic => traffic::run(&workshop)?,
                 Area::Power => power::run(&workshop)?,

@@ -36,9 +36,7 @@ pub(super) fn run(workshop: &Workshop) -> Result<()> {
             fs::copy(Path::new(MESHES).join(format!("{name}.graph")), path(name)).map(drop)
         })
         .context(NEEDS)?;
-    made.into_iter().try_for_each(|(name, graph)| {
-        anyhow::Ok(fs::write(path(name), graphs::metis_text(&graph)?)?)
-    })?;
+    made.into_iter().try_for_each(|(name, graph)| graphs::save(&graph, &path(name)))?;
     let ours = |arguments: &[&str]| {
         best_of(3, || Run::once(&workshop.rackwise, &[arguments, &["--format", "csv"]].concat()))
     };
@@ -101,7 +99,7 @@ pub(super) fn run(workshop: &Workshop) -> Result<()> {
     println!("Both against scotch_gmap. Target: 0.9 at speed 2.\n");
 
     let large = path("large");
-    fs::write(&large, graphs::metis_text(&graphs::grid("150x150x150")?)?)?;
+    graphs::save(&graphs::grid("150x150x150")?, &large)?;
     let [metis, fast] = [
         Run::once("gpmetis", &[&large, "64"])?,
         Run::once(&workshop.rackwise, &["partition", &large, "--parts", "64"])?,

@@ -12,6 +12,7 @@ use xshell::cmd;
 use super::process::{Run, ensure_agreement};
 use super::{Comparison, Workshop, print_comparisons};
 
+pub(super) const IGRAPH_SCRIPT: &str = "xtask/peers/igraph_topology.py";
 /// Random regular graphs, as nodes and degree.
 const REGULAR: [(u32, u32); 2] = [(16_000, 6), (24_000, 10)];
 const LATTICES: [&str; 4] =
@@ -23,7 +24,7 @@ const WALK_STRIDE: usize = 128;
 
 pub(super) fn run(workshop: &Workshop) -> Result<()> {
     let python = python_with_igraph(workshop)?;
-    let script = crate::root().join("xtask/peers/igraph_topology.py").display().to_string();
+    let script = crate::root().join(IGRAPH_SCRIPT).display().to_string();
     let file = workshop.folder.join("network.edges").display().to_string();
     let rackwise = |arguments: &[&str], threads: &str| {
         Run::median(
@@ -61,9 +62,7 @@ pub(super) fn run(workshop: &Workshop) -> Result<()> {
         beside_igraph(format!("random, {nodes} nodes of degree {degree}"))?;
     }
     for lattice in LATTICES {
-        let network = damaged(lattice)?;
-        let line = |link| network.ends(link).map(|end| end.0.to_string()).join(" ") + "\n";
-        std::fs::write(&file, network.links().map(line).collect::<String>())?;
+        write_edges(&damaged(lattice)?, &file)?;
         beside_igraph(format!("{lattice} less {FAILED}"))?;
     }
     rows.sort_by_key(|row| row.task);
@@ -110,8 +109,14 @@ pub(super) fn run(workshop: &Workshop) -> Result<()> {
     Ok(())
 }
 
+/// An edge list of node numbers, as igraph reads it.
+pub(super) fn write_edges(network: &Network, file: &str) -> std::io::Result<()> {
+    let line = |link| network.ends(link).map(|end| end.0.to_string()).join(" ") + "\n";
+    std::fs::write(file, network.links().map(line).collect::<String>())
+}
+
 /// A Python of the benchmark's own, with igraph in it.
-fn python_with_igraph(Workshop { shell, folder, .. }: &Workshop) -> Result<PathBuf> {
+pub(super) fn python_with_igraph(Workshop { shell, folder, .. }: &Workshop) -> Result<PathBuf> {
     let environment = folder.join("python");
     let python = environment.join("bin/python");
     if cmd!(shell, "{python} -c 'import igraph'").quiet().ignore_stderr().run().is_err() {

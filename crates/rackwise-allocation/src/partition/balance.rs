@@ -29,7 +29,8 @@ pub(crate) fn shed<M: Metric>(level: &Level, metric: &M, caps: &[u64], state: &m
             .copied()
             .chain([[roomiest, 0]])
             .filter(|tie| room(state, tie[0]) >= weight);
-        let (gain, to) = fitting.map(|tie| (ties.gain(metric, tie), tie[0])).max()?;
+        let gains = ties.gains(metric);
+        let (gain, to) = fitting.map(|tie| (gains(tie), tie[0])).max()?;
         Some((
             (gain as f64 * 1024.0 * (caps[to as usize] as f64 / weight as f64).min(1e6)) as i64,
             vertex as u32,

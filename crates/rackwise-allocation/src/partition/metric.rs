@@ -79,17 +79,34 @@ impl Ties {
         self.own[1]
     }
 
-    /// What the cost would fall by if the vertex moved to a part to which it has this tie.
+    /// What the cost would fall by if the vertex moved to a part to which it has some tie.
     #[inline]
-    pub(crate) fn gain<M: Metric>(&self, metric: &M, [part, tie]: [u32; 2]) -> i64 {
-        if M::IS_CUT {
-            return i64::from(tie) - i64::from(self.own[1]);
-        }
-        let change = |&[other, weight]: &[u32; 2]| {
-            i64::from(weight)
-                * (i64::from(metric.between(self.own[0], other))
-                    - i64::from(metric.between(part, other)))
+    pub(crate) fn gains<M: Metric>(&self, metric: &M) -> impl Fn([u32; 2]) -> i64 {
+        let cost_in = move |part: u32| {
+            let cost = |&[other, weight]: &[u32; 2]| {
+                i64::from(weight) * i64::from(metric.between(part, other))
+            };
+            self.others().iter().map(cost).sum::<i64>() + cost(&self.own)
         };
-        self.others().iter().chain([&self.own]).map(change).sum()
+        let present = if M::IS_CUT { 0 } else { cost_in(self.own[0]) };
+        move |[part, tie]| {
+            if M::IS_CUT {
+                i64::from(tie) - i64::from(self.own[1])
+            } else {
+                present - cost_in(part)
+            }
+        }
+    }
+
+    /// The parts that are worth weighing up. With distances each takes time for all, so only strong ties are.
+    #[inline]
+    pub(crate) fn candidates<M: Metric>(&self) -> impl Iterator<Item = [u32; 2]> {
+        let strongest =
+            if M::IS_CUT { 0 } else { self.others().iter().map(|tie| tie[1]).max().unwrap_or(0) };
+        self.others()
+            .iter()
+            .copied()
+            .filter(move |tie| tie[1] >= strongest.div_ceil(2))
+            .take(if M::IS_CUT { usize::MAX } else { 6 })
     }
 }

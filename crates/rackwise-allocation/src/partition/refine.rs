@@ -77,13 +77,13 @@ pub(crate) fn anneal<M: Metric>(
             let unit = strength / (level.edges(vertex).len() as f32 / 4.0).max(6.0);
             let room = |part: usize| caps[part] as i64 - state.loads[part] as i64;
             let (mut best, mut hope) = ((f32::MIN, u32::MAX), f32::MIN);
-            for &tie in ties.others() {
+            let gains = ties.gains(metric);
+            for tie in ties.candidates::<M>() {
                 let relief = ((room(tie[0] as usize) - weight as i64).saturating_sub(room(from))
                     as f32)
                     .max(-4.0 * spare)
                     .min(4.0 * spare);
-                let gain =
-                    ties.gain(metric, tie) as f32 + unit * pressure * relief * weight as i64 as f32;
+                let gain = gains(tie) as f32 + unit * pressure * relief * weight as i64 as f32;
                 hope = hope.max(gain);
                 if gain > best.0 && room(tie[0] as usize) >= weight as i64 {
                     best = (gain, tie[0]);

@@ -38,6 +38,8 @@ pub struct Placement {
     pub hop_bytes: u128,
     /// The same in block order, which gives each host in turn its equal part or fills its slots.
     pub block_hop_bytes: u128,
+    /// Whether block order is a valid placement. With unequal weights it may overload a host.
+    pub block_keeps_cap: bool,
     /// The same with those places shuffled.
     pub random_hop_bytes: u128,
     /// The weight of the edges at each distance, from 0: as placed, and in block order.
@@ -80,14 +82,15 @@ pub fn place<H: Hops + ?Sized>(
         .map(|size| in_blocks(graph, size, caps.len()));
     let fitting = blocks
         .iter()
-        .filter(|parts| graph.loads(parts, caps.len()).iter().all(|&load| load <= cap))
-        .cloned();
+        .filter(|parts| graph.loads(parts, caps.len()).iter().all(|&load| load <= cap));
+    let (block, block_keeps_cap) =
+        fitting.clone().next().map_or((&blocks[0], false), |block| (block, true));
     let found =
         heuristic(&level, &matrix, &caps, seed, &steps).map(|parts| renumbered(&order, &parts));
     let (parts, is_optimal) =
-        exact::improve(graph, &matrix, &caps, fitting.chain(found).min_by_key(cost));
+        exact::improve(graph, &matrix, &caps, fitting.cloned().chain(found).min_by_key(cost));
     let parts = parts.ok_or_else(|| no_packing(is_optimal))?;
-    let by_distance = by_distance(graph, &matrix, [&parts, &blocks[0]]);
+    let by_distance = by_distance(graph, &matrix, [&parts, block]);
     let is_connected = by_distance.get(usize::from(NO_PATH)).is_none_or(|weights| weights[0] == 0);
     Error::unless(
         is_connected,
@@ -95,7 +98,7 @@ pub fn place<H: Hops + ?Sized>(
         "give only hosts that all reach one another",
     )?;
 
-    let mut shuffled = blocks[0].clone();
+    let mut shuffled = block.clone();
     shuffled.shuffle(&mut seed.child(9).stream());
     let hop_bytes = |which: usize| {
         (0..).zip(&by_distance).map(|(hops, weights)| hops * u128::from(weights[which])).sum()
@@ -104,6 +107,7 @@ pub fn place<H: Hops + ?Sized>(
         hosts: parts.iter().map(|&part| matrix.hosts[part as usize]).collect(),
         hop_bytes: hop_bytes(0),
         block_hop_bytes: hop_bytes(1),
+        block_keeps_cap,
         random_hop_bytes: cost(&shuffled),
         by_distance,
         cap,

@@ -93,6 +93,11 @@ pub(super) fn read(text: &str) -> Result<Option<Trace>, ParseError> {
             trace.skip("whose submit time or run time is unknown");
             return Ok(());
         };
+        // Slurm gives such a job the time of its cancellation as its start.
+        if work == 0.0 && state.to_ascii_lowercase().starts_with("cancelled") {
+            trace.skip("of jobs that never started");
+            return Ok(());
+        }
         let estimate = duration(row, LIMIT)?
             .or(duration(row, LIMIT_IN_MINUTES)?.map(|minutes| 60.0 * minutes));
         let job = Job { estimate: estimate.unwrap_or(work), width, ..Job::new(arrival, work) };

@@ -134,6 +134,8 @@ struct Column {
 #[derive(Debug)]
 pub struct Sheet<'a> {
     text: &'a str,
+    /// The text without a last row of totals.
+    body: &'a str,
     fields: &'a [Field],
     separator: Separator,
     header: Option<&'a str>,
@@ -191,12 +193,16 @@ impl<'a> Sheet<'a> {
                     .filter(|(place, name)| !is_read(*place) && !name.is_empty());
                 let titles =
                     rows(text).take(above).map(|title| format!("Skipped the title `{title}`."));
+                let totals = totals(text, separator);
+                let body = totals.map_or(text, |start| &text[..start]);
                 let notes = titles
+                    .chain(totals.map(|_| "Skipped the last row, which has totals.".to_owned()))
                     .chain(unread.map(|(_, name)| format!("Ignored the column `{name}`.")))
                     .collect();
                 let (header, width) = (Some(line), headings.len());
                 return Ok(Some(Self {
                     text,
+                    body,
                     fields,
                     separator,
                     header,
@@ -218,6 +224,7 @@ impl<'a> Sheet<'a> {
             (0..fields.len()).map(|place| Some(Column { place, unit: String::new() })).collect();
         Ok(Self {
             text,
+            body: text,
             fields,
             separator,
             header: None,
@@ -252,13 +259,25 @@ impl<'a> Sheet<'a> {
         mut read: impl FnMut(&Row<'_, 'a>) -> Result<(), ParseError>,
     ) -> Result<(), ParseError> {
         let mut row = Row::new(self);
-        for line in rows(self.text).skip(self.rows_above).filter(|&line| Some(line) != self.header)
+        for line in rows(self.body).skip(self.rows_above).filter(|&line| Some(line) != self.header)
         {
             row.fill(line)?;
             read(&row)?;
         }
         Ok(())
     }
+}
+
+/// Where the last row starts, if it is a spreadsheet's row of totals.
+fn totals(text: &str, separator: Separator) -> Option<usize> {
+    let filled = text.trim_end_matches(|it: char| it.is_whitespace() || ",;|".contains(it));
+    let (start, mut cells) = (filled.rfind(['\n', '\r'])? + 1, Vec::new());
+    separator.split(&filled[start..], &mut cells);
+    let label = cells.first()?.trim_end_matches(':');
+    ["total", "totals", "grand total"]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(label))
+        .then_some(start)
 }
 
 /// A text up to the first `#` that stands between blanks.

@@ -4,9 +4,10 @@ use std::str::FromStr;
 
 use rackwise_core::{Progress, Seed, Share};
 
+use super::designs::check_hypercube;
 use super::grid::check_ibt;
 use super::switched::{check_fat_tree, check_star};
-use super::{Shortcuts, SmallWorld, fat_tree, grid, ibt, star};
+use super::{Design, Shortcuts, SmallWorld, fat_tree, grid, hypercube, ibt, star};
 use crate::{Error, Lattice, Network};
 
 /// A network described as `NAME:SIZE,KEY=VALUE,...`. Parsing checks it without building it.
@@ -18,6 +19,8 @@ use crate::{Error, Lattice, Network};
 /// | `small-world:128x128,p=1,alpha=2` | [`SmallWorld`]; `degree=6` in place of `p` fixes the degree, and `best-of=100` draws an ensemble |
 /// | `star:1024` | [`star`] |
 /// | `fat-tree:16` | [`fat_tree`] |
+/// | `hypercube:10` | [`hypercube`] |
+/// | The rest of the [`EXAMPLES`](Self::EXAMPLES) | [`Design`] |
 ///
 /// ```
 /// use rackwise_topology::generate::Generator;
@@ -37,6 +40,8 @@ enum Kind {
     SmallWorld { design: SmallWorld, instances: usize },
     Star(usize),
     FatTree(usize),
+    Hypercube(usize),
+    Design(Design),
 }
 
 const MAX_INSTANCES: usize = 100_000;
@@ -50,14 +55,26 @@ impl Generator {
         "small-world:128x128,p=1,alpha=2",
         "star:1024",
         "fat-tree:16",
+        "leaf-spine:leaves=16,hosts=32,oversubscription=2,spines=8",
+        "rail:servers=128,rails=8,group=32",
+        "dragonfly:p=4,a=8,h=4",
+        "hyperx:8x8,hosts=4",
+        "hypercube:10",
+        "slim-fly:q=5,hosts=1",
+        "jellyfish:switches=100,degree=8,hosts=4",
     ];
+
+    /// The lattice of a plain torus or mesh.
+    pub(crate) fn into_grid(self) -> Option<Lattice> {
+        if let Kind::Grid(lattice) = self.0 { Some(lattice) } else { None }
+    }
 
     /// Whether `text` starts with a generator's name and a colon, and so is meant as one.
     pub fn is_named_by(text: &str) -> bool {
         text.split_once(':').is_some_and(|(name, _)| example_of(name).is_some())
     }
 
-    /// Builds the network. Only a small world uses `seed`, and only an ensemble takes long.
+    /// Builds the network. Only a small world and a Jellyfish use `seed`, and only an ensemble takes long.
     pub fn build(&self, seed: Seed, progress: &dyn Progress) -> Result<Network, Error> {
         let network = match &self.0 {
             Kind::SmallWorld { design, instances } => {
@@ -69,6 +86,8 @@ impl Generator {
             }
             Kind::Star(hosts) => star(*hosts),
             Kind::FatTree(ports) => fat_tree(*ports),
+            Kind::Hypercube(dimensions) => hypercube(*dimensions),
+            Kind::Design(design) => design.build(seed),
         };
         progress.advance(1.0);
         network
@@ -93,8 +112,8 @@ impl FromStr for Generator {
             let remedy = format!("use one like {}", Self::EXAMPLES.join(" or "));
             return Err(Error::parameters(format!("`{name}` is not a generator"), remedy));
         };
-        let mut fields = rest.split(',').map(str::trim);
-        let size = fields.next().unwrap_or_default();
+        let mut fields = rest.split(',').map(str::trim).peekable();
+        let size = fields.next_if(|first| !first.contains('=')).unwrap_or_default();
         let mut options = Options { fields: fields.collect(), known: Vec::new(), example };
 
         let kind = match normal(name).as_str() {
@@ -103,7 +122,9 @@ impl FromStr for Generator {
             "ibt" => options.ibt(size)?,
             "smallworld" => options.small_world(size)?,
             "star" => Kind::Star(options.count(size, check_star)?),
-            _ => Kind::FatTree(options.count(size, check_fat_tree)?),
+            "fattree" => Kind::FatTree(options.count(size, check_fat_tree)?),
+            "hypercube" => Kind::Hypercube(options.count(size, check_hypercube)?),
+            name => Kind::Design(options.design(name, size)?),
         };
         options.finish().map(|()| Self(kind))
     }
@@ -144,6 +165,78 @@ impl<'a> Options<'a> {
             return Err(Error::parameters(format!("best-of cannot be {instances}"), remedy));
         }
         Ok(Kind::SmallWorld { design: SmallWorld::new(lattice, shortcuts, alpha)?, instances })
+    }
+
+    fn design(&mut self, name: &str, size: &str) -> Result<Design, Error> {
+        if name != "hyperx" && !size.is_empty() {
+            return Err(self.error(format!("`{size}` does not say what it counts")));
+        }
+        let design = match name {
+            "leafspine" => {
+                let (leaves, hosts) = (self.number("leaves", None)?, self.number("hosts", None)?);
+                let (uplinks, spines) = self.uplinks(hosts)?;
+                Design::LeafSpine { leaves, hosts, uplinks, spines }
+            }
+            "rail" => {
+                let (servers, rails) =
+                    (self.number("servers", None)?, self.number("rails", Some(8))?);
+                let group = self.number("group", Some(servers.min(32)))?;
+                let (uplinks, spines) = self.uplinks(group)?;
+                Design::Rail { servers, rails, group, uplinks, spines }
+            }
+            "dragonfly" => Design::Dragonfly {
+                p: self.number("p", None)?,
+                a: self.number("a", None)?,
+                h: self.number("h", None)?,
+            },
+            "hyperx" => Design::HyperX {
+                sides: self.sides(size)?.into_iter().map(|side| side as usize).collect(),
+                hosts: self.number("hosts", Some(1))?,
+            },
+            "slimfly" => Design::SlimFly {
+                q: self.number("q", None)?,
+                hosts: self.number("hosts", Some(1))?,
+            },
+            _ => Design::Jellyfish {
+                switches: self.number("switches", None)?,
+                degree: self.number("degree", None)?,
+                hosts: self.number("hosts", Some(1))?,
+            },
+        };
+        design.check().map(|()| design)
+    }
+
+    /// The uplinks of a leaf with so many hosts, and the spines.
+    fn uplinks(&mut self, hosts: usize) -> Result<(usize, usize), Error> {
+        let ratio = self.take("oversubscription").map_or("1", |text| text.trim_end_matches(":1"));
+        let exact = hosts as f64 / self.parse::<f64>(ratio, "a ratio such as 2")?;
+        let uplinks = exact.round().clamp(1.0, 1e6);
+        if !(0.0..=0.001 * uplinks).contains(&(exact - uplinks).abs()) {
+            let ratios = [exact.ceil(), exact.floor()]
+                .map(|uplinks| (1e3 * hosts as f64 / uplinks.clamp(1.0, 1e6)).round() / 1e3);
+            let cause =
+                format!("{hosts} hosts on a leaf at {ratio} to 1 make no whole number of uplinks");
+            return Err(Error::parameters(
+                cause,
+                format!("use oversubscription={} or {}", ratios[0], ratios[1]),
+            ));
+        }
+        Ok((uplinks as usize, self.number("spines", Some(uplinks as usize))?))
+    }
+
+    /// A count of at least 1.
+    fn number(&mut self, key: &'static str, default: Option<usize>) -> Result<usize, Error> {
+        match self
+            .take(key)
+            .map(|text| self.size(text))
+            .transpose()?
+            .map(|count| count as usize)
+            .or(default)
+        {
+            None => Err(self.error(format!("`{key}` is missing"))),
+            Some(0) => Err(Error::parameters(format!("`{key}` cannot be 0"), "give at least 1")),
+            Some(count) => Ok(count),
+        }
     }
 
     fn sides(&self, size: &str) -> Result<Vec<u32>, Error> {

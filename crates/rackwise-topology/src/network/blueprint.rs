@@ -22,7 +22,7 @@ pub(super) struct Blueprint {
     pub(super) link_specs: Vec<LinkSpec>,
     /// Generated names are spelled out only if someone asks for one.
     pub(super) node_names: OnceLock<Names>,
-    link_names: OnceLock<Names>,
+    pub(super) link_names: OnceLock<Names>,
 }
 
 #[derive(Debug, Clone, Copy)]

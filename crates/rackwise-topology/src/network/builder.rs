@@ -103,6 +103,16 @@ impl NetworkBuilder {
         Ok(LinkId(index as u32))
     }
 
+    /// Keeps hosts from relaying, even if no switch is added.
+    pub(crate) fn make_switched(&mut self) {
+        self.blueprint.switched = true;
+    }
+
+    /// Names all links, each unlike any other link or node.
+    pub(crate) fn name_links(&mut self, names: Vec<&str>) {
+        self.blueprint.link_names = names.into_iter().collect::<Names>().into();
+    }
+
     /// Promises that the finished network has this symmetry.
     pub(crate) fn set_orbits(&mut self, orbits: Orbits) {
         self.blueprint.orbits = Some(orbits);

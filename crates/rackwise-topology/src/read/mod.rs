@@ -1,13 +1,23 @@
 //! Networks from the text of users' files.
 
+mod attributed;
 mod edge_list;
+mod gml;
+mod graphml;
 mod infiniband;
 mod name_index;
+mod simgrid;
+mod slurm;
+mod xml;
 
 pub use edge_list::edge_list;
+pub use gml::gml;
+pub use graphml::graphml;
 pub use infiniband::ibnetdiscover;
 use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
+pub use simgrid::simgrid_platform;
+pub use slurm::slurm_topology;
 
 use crate::Network;
 
@@ -22,29 +32,37 @@ pub struct Reading {
 
 /// Reads any format that this module knows, telling them apart by content.
 pub fn any(text: &str) -> Result<Reading, ParseError> {
-    if infiniband::looks_like_a_dump(text) {
-        return ibnetdiscover(text);
-    }
-    // These would pass for edge lists, or fail with a baffling message.
-    let others = [
-        ("SwitchName=", "a Slurm topology"),
-        ("BlockName=", "a Slurm topology"),
-        ("<?xml", "XML"),
-        ("<graphml", "GraphML"),
-        ("graph [", "GML"),
-        ("digraph ", "DOT"),
-    ];
-    let first = lines(text).find(|line| !line.starts_with('#')).unwrap_or_default();
-    match others.iter().find(|(start, _)| first.starts_with(start)) {
-        Some((_, format)) => {
-            let cause = format!("this looks like {format}, which rackwise does not read");
-            Err(ParseError::at(
-                text,
-                first,
-                cause,
-                "give an edge list or the output of ibnetdiscover",
-            ))
+    let first =
+        lines(text).map(str::trim_start).find(|line| !line.starts_with('#')).unwrap_or_default();
+    let refuse = |part, what: &str| {
+        let remedy = "give an edge list, ibnetdiscover's output, topology.conf, GraphML, GML or a SimGrid cluster";
+        Err(ParseError::at(text, part, format!("rackwise does not read {what}"), remedy))
+    };
+    // An edge list may start with a name such as `<b>`.
+    let is_xml = ["<?", "<!", "<graphml", "<platform"].iter().any(|start| first.starts_with(start))
+        || (first.starts_with('<') && !first.contains([' ', ',', '\t', ';']));
+    let is_dot = ["graph", "digraph", "strict"].iter().any(|start| first.starts_with(start))
+        && first.contains('{');
+    if is_xml {
+        let mut root = "";
+        xml::each_element(text, |element| {
+            root = element.name;
+            Ok(false)
+        })?;
+        match root {
+            "graphml" => graphml(text),
+            "platform" => simgrid_platform(text),
+            _ => refuse(first, &format!("XML that starts with <{root}>")),
         }
-        None => edge_list(text),
+    } else if is_dot {
+        refuse(first, "DOT")
+    } else if slurm::looks_like_one(first) {
+        slurm_topology(text)
+    } else if gml::looks_like_one(text) {
+        gml(text)
+    } else if infiniband::looks_like_a_dump(text) {
+        ibnetdiscover(text)
+    } else {
+        edge_list(text)
     }
 }

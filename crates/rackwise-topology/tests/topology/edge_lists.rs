@@ -82,7 +82,7 @@ fn a_bad_line_is_named_with_its_cause() {
         ("a\tb\t1Gbps\na\tleaf 2", 2, "white space"),
         ("1 -- 2", 1, "no node's name"),
         ("a,b 100Gbit/s", 1, "is a rate"),
-        ("# x\nSwitchName=s0 Nodes=n[1-4]", 2, "Slurm"),
+        ("# x\ngraph g { a -- b }", 2, "DOT"),
         ("# nothing\n", 1, "no link"),
         ("", 1, "no link"),
     ] {

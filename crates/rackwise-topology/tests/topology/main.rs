@@ -2,6 +2,7 @@
 
 mod distances;
 mod edge_lists;
+mod fabrics;
 mod failures;
 mod generators;
 mod greedy;

@@ -134,7 +134,15 @@ fn run_scenario(scenario: &Scenario, options: &Options) -> Result<(), Error> {
         }
     };
     drop(terminal);
-    print(|out| findings.tables[0].write(options.format, out))
+    match &findings.exports[..] {
+        [] => print(|out| findings.tables[0].write(options.format, out)),
+        [(_, text)] => print(|out| out.write_all(text.as_bytes())),
+        _ => Err(Error::setting(
+            "out",
+            "only one file can be printed",
+            "give --out a folder for them",
+        )),
+    }
 }
 
 fn run_into_folder(scenario: &Scenario, context: &Context, path: &Path) -> Result<Findings, Error> {

@@ -1,5 +1,6 @@
 //! A report as one HTML file that needs no network and runs no script.
 
+mod drawing;
 mod gantt;
 mod plot;
 mod sequence;
@@ -7,6 +8,7 @@ mod svg;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub use self::drawing::Drawing;
 pub use self::gantt::{Bar, GanttChart};
 pub use self::plot::{Axis, Plot, Series, Stroke};
 pub use self::sequence::{Arrow, SequenceChart};
@@ -44,6 +46,8 @@ pub enum Block {
     Plots(Vec<Plot>),
     /// A message sequence chart.
     Sequence(SequenceChart),
+    /// A picture.
+    Drawing(Drawing),
     /// A Gantt chart.
     Gantt(GanttChart),
     /// A table.
@@ -142,6 +146,7 @@ fn render(block: &Block) -> Markup {
             },
             Block::Plots(plots) => div.plots { @for plot in plots { (plot.to_figure()) } },
             Block::Sequence(chart) => (chart.to_figure()),
+            Block::Drawing(drawing) => (drawing.to_figure()),
             Block::Gantt(chart) => (chart.to_figure()),
             Block::Table(table) => (render_table(table)),
             Block::Details(label, blocks) => details {

@@ -82,8 +82,14 @@ impl Study for Fit {
             let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let fitted = ServerFit::new(name, parse_noting(file, context, read::measurements)?);
             if fitted.spc.is_none() && (fitted.sc.is_none() || !fitted.measured.draws.is_empty()) {
-                let remedy = "give power_w with 0 processes and with some, or time_s with some";
+                let remedy = if fitted.measured.draws.is_empty() {
+                    "give power_w or time_s for some numbers of processes"
+                } else {
+                    "give power_w both with 0 processes, for the idle draw, and with some"
+                };
                 return Err(Error::file(file, "these measurements are too few to fit", remedy));
+            } else if fitted.spc.as_ref().is_some_and(|fit| fit.model.busy < fit.model.idle) {
+                context.observer.note("This server draws less when busy than when idle, so `energy` will refuse its figures.");
             }
             return Ok(vec![fitted]);
         }

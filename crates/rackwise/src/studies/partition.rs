@@ -196,11 +196,13 @@ impl Study for Partition {
         vec![Block::Findings(findings), Block::Plots(plots), Block::Table(parts_table(outcome))]
     }
 
-    fn exports(&self, outcome: &PartitionOutcome) -> Vec<(String, String)> {
-        vec![(
-            "partition.txt".to_owned(),
-            outcome.partition.parts.iter().map(|part| format!("{part}\n")).collect(),
-        )]
+    fn exports(
+        &self,
+        outcome: &PartitionOutcome,
+        context: &Context,
+    ) -> Result<Vec<(String, String)>, Error> {
+        let text = || outcome.partition.parts.iter().map(|part| format!("{part}\n")).collect();
+        Ok(context.report.then(|| ("partition.txt".to_owned(), text())).into_iter().collect())
     }
 
     fn is_default_table(&self, _name: &str) -> bool {

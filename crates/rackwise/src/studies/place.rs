@@ -64,6 +64,15 @@ impl PlaceOutcome {
         self.placement.hosts.iter().map(|&host| self.hosts[host as usize])
     }
 
+    /// `None` if the processes are numbered, but not from 0 or 1 without a gap.
+    fn host_of_each_rank(&self) -> Option<Vec<NodeId>> {
+        let Some(ranks) = self.reading.ranks() else { return Some(self.host_of_each().collect()) };
+        let mut ranked: Vec<(u64, NodeId)> = ranks.into_iter().zip(self.host_of_each()).collect();
+        ranked.sort_unstable_by_key(|it| it.0);
+        let is_whole = (ranked.first()?.0.min(1)..).zip(&ranked).all(|(rank, it)| rank == it.0);
+        is_whole.then(|| ranked.into_iter().map(|it| it.1).collect())
+    }
+
     /// The hosts that have a process, with their weights.
     fn used(&self) -> Vec<(NodeId, u64)> {
         let mut loads = vec![None; self.hosts.len()];
@@ -120,6 +129,9 @@ impl Study for Place {
                 counted(placement.cut_off, "host")
             ));
         }
+        if !placement.block_keeps_cap {
+            context.observer.note("Block order overloads a host here, so it may have fewer hop-bytes than any valid placement.");
+        }
         Ok(PlaceOutcome { reading, network, hosts, placement })
     }
 
@@ -158,8 +170,10 @@ impl Study for Place {
                 percent(outcome.gain_over(placement.block_hop_bytes)),
                 percent(outcome.gain_over(placement.random_hop_bytes)),
             )),
-            Tone::Plain.says("To use it, run `SLURM_HOSTFILE=hostfile srun --distribution=arbitrary` or `mpirun --rankfile rankfile`, with the files beside this report."),
         ];
+        if outcome.host_of_each_rank().is_some() {
+            findings.push(Tone::Plain.says("To use it, run `SLURM_HOSTFILE=hostfile srun --distribution=arbitrary` or `mpirun --rankfile rankfile`, with the files beside this report."));
+        }
         findings.extend(outcome.reading.notes.iter().map(|note| Tone::Warning.says(note)));
         let orders = [
             ("placed", placement.hop_bytes),
@@ -190,8 +204,40 @@ impl Study for Place {
         vec![Block::Findings(findings), Block::Plots(plots), Block::Table(summary(outcome))]
     }
 
-    fn exports(&self, outcome: &PlaceOutcome) -> Vec<(String, String)> {
-        hostfile::launcher_files(&outcome.network, outcome.host_of_each())
+    fn exports(
+        &self,
+        outcome: &PlaceOutcome,
+        context: &Context,
+    ) -> Result<Vec<(String, String)>, Error> {
+        if !context.report {
+            return Ok(Vec::new());
+        }
+        let note = |text: &str| context.observer.note(text);
+        let Some(hosts) = outcome.host_of_each_rank() else {
+            note(
+                "Wrote no hostfile or rankfile, as the processes' numbers have gaps and a launcher needs every rank.",
+            );
+            return Ok(Vec::new());
+        };
+        match outcome.reading.ranks() {
+            Some(ranks) if !ranks.contains(&0) => {
+                note("In the hostfile and the rankfile, process 1 is rank 0.")
+            }
+            None if !outcome.reading.names.is_empty() => note(
+                "In the hostfile and the rankfile, ranks count the rows of the assignment table from 0.",
+            ),
+            _ => {}
+        }
+        let nameless = hosts.iter().filter(|&&host| outcome.network.server(host).is_none()).count();
+        if nameless > 0
+            && outcome.network.hosts().any(|host| outcome.network.server(host).is_some())
+        {
+            note(&format!(
+                "Adapters that name no server got {}, which no launcher can start. List the servers to use in `hosts`.",
+                counted(nameless, "rank")
+            ));
+        }
+        Ok(hostfile::launcher_files(&outcome.network, hosts.into_iter()))
     }
 
     fn is_default_table(&self, _name: &str) -> bool {

@@ -75,3 +75,49 @@ fn a_placement_keeps_to_the_given_hosts_and_comes_with_files_for_launchers() {
         parts.iter().map(|row| format!("{}\n", row["part"])).collect::<String>()
     );
 }
+
+#[test]
+fn a_rankfile_keeps_the_ranks_that_the_names_give() {
+    let pairs =
+        |[a, b, c, d]: [&str; 4]| format!("src,dst,bytes\n{a},{c},900\n{b},{d},700\n{a},{b},5\n");
+    let shuffled = ",2,0,1,3\n0,900,0,5,0\n2,0,0,0,0\n1,0,0,0,700\n3,0,0,0,0\n".to_owned();
+    for text in
+        [pairs(["rank0", "rank1", "rank2", "rank3"]), pairs(["0.0", "1.0", "2.0", "3.0"]), shuffled]
+    {
+        let folder = Folder::new().with("a.csv", &text);
+        assert_eq!(folder.rows("place a.csv --on star:2 --out o")[0]["hop_bytes"], 10, "{text}");
+        let hostfile = folder.read("o/hostfile");
+        let hosts: Vec<&str> = hostfile.lines().collect();
+        assert!(hosts[0] == hosts[2] && hosts[1] == hosts[3] && hosts[0] != hosts[1], "{text}");
+    }
+    let folder = Folder::new().with("a.csv", pairs(["0", "1", "4", "5"]));
+    folder.run("place a.csv --on star:2 --out o");
+    assert!(!folder.path("o/rankfile").exists());
+}
+
+#[test]
+fn an_empty_diagonal_is_no_row_of_names() {
+    let folder = Folder::new().with("a.csv", ",5,900,0\n5,,0,700\n900,0,,0\n0,700,0,\n");
+    assert_eq!(folder.rows("partition a.csv --parts 2")[0]["cut"], 10);
+    let folder = folder.with("b.csv", ",1,2,3\n0,0,5,9\n1,5,0,0\n2,9,0,0\n");
+    folder.refuses("partition b.csv --parts 2", &["the row `0` has no column"]);
+}
+
+#[test]
+fn a_backfill_may_end_exactly_at_the_reservation() {
+    let jobs = "arrival_s,work,processors\n0,0.3,3\n0.1,5,4\n0.1,0.2,1\nTotal,5.5,8\n";
+    let rows = Folder::new()
+        .with("j.csv", jobs)
+        .rows("allocate --trace j.csv --processors 4 --policy easy --table jobs");
+    assert_eq!((rows.len(), &rows[2]["start_s"]), (3, &0.1.into()));
+}
+
+#[test]
+fn a_job_that_was_cancelled_in_the_queue_blocks_nothing() {
+    let jobs = "JobID|Submit|Elapsed|NCPUS|State\n1|2026-03-01T10:00:00|00:10:00|3|COMPLETED\n\
+        2|2026-03-01T10:00:01|00:00:00|4|CANCELLED by 1\n3|2026-03-01T10:00:02|00:01:00|1|COMPLETED\n";
+    let rows = Folder::new()
+        .with("s.txt", jobs)
+        .rows("allocate --trace s.txt --processors 4 --policy fcfs --table jobs");
+    assert_eq!(column(&rows, "start_s"), [0, 2]);
+}

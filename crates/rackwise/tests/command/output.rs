@@ -19,6 +19,8 @@ fn a_folder_gets_the_report_the_tables_and_the_scenario() {
         names,
         [
             ".rackwise",
+            "critical.csv",
+            "design.csv",
             "distances.csv",
             "links.csv",
             "loads.csv",

@@ -141,3 +141,41 @@ fn bad_input_is_refused_with_its_place_cause_and_remedy() {
         folder.refuses(&format!("topology {arguments}"), parts);
     }
 }
+
+const TREE: &str =
+    "SwitchName=a Nodes=n[1-3]\nSwitchName=b Nodes=n[4-5]\nSwitchName=top Switches=a,b\n";
+
+#[test]
+fn the_weak_spots_of_a_slurm_tree_start_with_its_fullest_leaf() {
+    let rows =
+        Folder::new().with("topology.conf", TREE).rows("topology topology.conf --table critical");
+    assert_eq!((&rows[0]["element"], &rows[0]["hosts_cut_off"]), (&json!("a"), &json!(3)));
+    let top = rows.iter().find(|row| row["element"] == "top").unwrap();
+    assert_eq!(top["hosts_cut_off"], 2);
+}
+
+#[test]
+fn oversubscription_halves_the_bisection() {
+    let design = |ratio| {
+        let network = format!("leaf-spine:leaves=8,hosts=8,oversubscription={ratio}");
+        Folder::new().rows(&format!("topology {network} --table design")).remove(0)
+    };
+    let (full, half) = (design(1), design(2));
+    assert_eq!(
+        (&full["bisection_at_most_links"], &half["bisection_at_most_links"]),
+        (&json!(32), &json!(16))
+    );
+    // A leaf's 8 hosts send 56 of each 63 bytes through its 4 uplinks.
+    assert!((half["all_to_all_share"].as_f64().unwrap() - 4.0 / 8.0 * 63.0 / 56.0).abs() < 1e-12);
+    assert_eq!(half["median_shortest_paths"], 4);
+}
+
+#[test]
+fn an_exported_network_reads_back_with_the_same_figures() {
+    let folder = Folder::new().with("tree.txt", TREE);
+    for format in ["graphml", "slurm"] {
+        let copy =
+            Folder::new().with("copy", folder.run(&format!("topology tree.txt --export {format}")));
+        assert_eq!(copy.run("topology copy"), folder.run("topology tree.txt"));
+    }
+}

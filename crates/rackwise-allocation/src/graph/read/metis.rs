@@ -31,6 +31,9 @@ fn is_comment(line: &str) -> bool {
 }
 
 pub(super) fn read(text: &str) -> Result<Graph, ParseError> {
+    if !text.contains('\n') && text.contains('\r') {
+        return read(&text.replace('\r', "\n"));
+    }
     let first = text
         .lines()
         .find(|line| !is_comment(line) && !line.trim_ascii().is_empty())

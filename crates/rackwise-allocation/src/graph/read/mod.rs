@@ -24,6 +24,22 @@ pub struct Reading {
     pub notes: Vec<String>,
 }
 
+impl Reading {
+    /// The number in each vertex's name, if all are distinct numbers such as `3`, `3.0` or `rank3`.
+    pub fn ranks(&self) -> Option<Vec<u64>> {
+        ranks(&self.names)
+    }
+}
+
+fn ranks(names: &[impl AsRef<str>]) -> Option<Vec<u64>> {
+    let first = names.first()?.as_ref();
+    let prefix = &first[..first.find(|it: char| it.is_ascii_digit())?];
+    let rank =
+        |name: &str| name.strip_suffix(".0").unwrap_or(name).strip_prefix(prefix)?.parse().ok();
+    let ranks: Vec<u64> = names.iter().map(|name| rank(name.as_ref())).collect::<Option<_>>()?;
+    (ranks.iter().collect::<foldhash::HashSet<_>>().len() == ranks.len()).then_some(ranks)
+}
+
 impl From<Graph> for Reading {
     fn from(graph: Graph) -> Self {
         Self { graph, names: Vec::new(), notes: Vec::new() }

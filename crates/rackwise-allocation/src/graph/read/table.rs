@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use rackwise_core::sheet::{Field, Sheet, cells_of_rows};
 use rackwise_core::{Bytes, ParseError};
 
-use super::Reading;
+use super::{Reading, ranks};
 use crate::graph::Graph;
 
 const FIELDS: [Field; 3] = [
@@ -44,7 +44,7 @@ fn bytes(text: &str, cell: &str, size: Bytes) -> Result<u64, ParseError> {
     }
 }
 
-/// Processes that are all whole numbers are put in their order, and others as they first appear.
+/// Processes that are all numbered are put in their order, and others as they first appear.
 fn pairs(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
     let (mut names, mut numbers, mut traffic) = (Vec::new(), HashMap::default(), Vec::new());
     let mut has_weights = sheet.heading(2).is_some();
@@ -65,7 +65,7 @@ fn pairs(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
     })?;
     let (mut order, mut notes): (Vec<usize>, _) =
         ((0..names.len()).collect(), sheet.notes().to_vec());
-    if let Ok(ranks) = names.iter().map(|name| name.parse()).collect::<Result<Vec<u64>, _>>() {
+    if let Some(ranks) = ranks(&names) {
         order.sort_by_key(|&place| ranks[place]);
         if let Some([before, _]) = order.array_windows().find(|[a, b]| ranks[*a] + 1 < ranks[*b]) {
             let missing = ranks[*before] + 1;
@@ -93,7 +93,13 @@ fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading, ParseError>
     let Some(((first_line, first), below)) = rows.split_first() else {
         return Err(ParseError::in_span(text, 0..0, "the file has no traffic", "add some"));
     };
-    let has_left = below.iter().map(|row| &row.1[0]).eq(&first[1..]) && !is_size(&first[0]);
+    // An empty corner may also be the start of an empty diagonal, unless the first row counts up.
+    let counts_up = ranks(&first[1..])
+        .is_some_and(|ranks| ranks.len() > 1 && ranks.iter().all(|&it| it <= ranks.len() as u64));
+    let is_blank = |cell: &&str| ["", "-"].contains(cell);
+    let has_blank_diagonal = first[1..].iter().all(|cell| is_size(cell) || is_blank(cell))
+        && rows.iter().enumerate().all(|(place, row)| row.1.get(place).is_none_or(is_blank));
+    let has_left = rows.len() == width && !is_size(&first[0]) && (counts_up || !has_blank_diagonal);
     let has_top = has_left || rows.len() == width + 1;
     let (body, left) = (if has_top { below } else { rows }, usize::from(has_left));
     if body.len() + left != width {
@@ -110,7 +116,18 @@ fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading, ParseError>
         ));
     }
     let mut traffic = Vec::new();
-    for (from, (_, cells)) in (0..).zip(body) {
+    let mut columns: HashMap<&str, u32> = first[1..].iter().copied().zip(0..).collect();
+    for (place, (_, cells)) in (0..).zip(body) {
+        let from =
+            if has_left { columns.remove(cells[0]) } else { Some(place) }.ok_or_else(|| {
+                let cause = format!("the row `{}` has no column of its own", cells[0]);
+                ParseError::at(
+                    text,
+                    cells[0],
+                    cause,
+                    "give the rows and the columns the same names",
+                )
+            })?;
         for (to, &cell) in
             (0..).zip(&cells[left..]).filter(|(_, cell)| !["", "0", "-"].contains(cell))
         {

@@ -80,6 +80,8 @@ impl Batch {
         let needed =
             it.backlog.head_width().or_else(|| Some(site.job(*self.in_order.front()?).width))?;
         let (shadow, spare) = it.releases.reserve(needed - self.free);
+        // An end at 0.1 + 0.2 is in time for a reservation at 0.3.
+        let shadow = shadow * (1.0 + 4.0 * f64::EPSILON);
         let mut room = Room { free: self.free, spare, now: site.now(), shadow };
         let mut is_stale = std::mem::take(&mut it.is_stale);
         loop {

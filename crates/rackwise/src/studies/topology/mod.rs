@@ -1,6 +1,9 @@
 //! How far apart hosts are, who carries the traffic, and how that changes as parts fail.
 
+mod diagnosis;
+mod health;
 mod outcome;
+mod picture;
 mod plots;
 mod portrait;
 mod report;
@@ -9,10 +12,11 @@ mod tables;
 use std::path::PathBuf;
 
 use rackwise_core::{Bandwidth, Seconds, Share};
-use rackwise_topology::Element;
 use rackwise_topology::routing::{LookAhead, Rule};
+use rackwise_topology::{Element, write};
 use serde::{Deserialize, Serialize};
 
+pub use self::health::{Design, Health, WeakSpot, Weakness};
 pub use self::outcome::{Figure, Measured, NetworkOutcome, Snapshot};
 pub use self::plots::{decay_plot, load_distribution_plot};
 use crate::report::Block;
@@ -26,9 +30,11 @@ use crate::{Context, Error, NetworkSource, Study, TableInfo};
 #[derive(Debug, Clone, PartialEq, Default, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Topology {
-    /// An edge list, the output of ibnetdiscover, or a generator: torus:16x16x16, mesh:32x32,
-    /// ibt:128x128,bypass=8+32, small-world:128x128,p=1,alpha=2, star:1024 or fat-tree:16.
-    /// Give several to compare them
+    /// A file: an edge list, ibnetdiscover's output, Slurm's topology.conf, GraphML, GML or a SimGrid
+    /// cluster. Or a generator: torus:16x16x16, mesh:32x32, ibt:128x128,bypass=8+32,
+    /// small-world:128x128,p=1,alpha=2, star:1024, fat-tree:16, leaf-spine:leaves=16,hosts=32,oversubscription=2,
+    /// rail:servers=128,rails=8, dragonfly:p=4,a=8,h=4, hyperx:8x8,hosts=4, hypercube:10, slim-fly:q=5,hosts=1
+    /// or jellyfish:switches=100,degree=8,hosts=4. Give several to compare them
     #[arg(required = true)]
     #[serde(with = "crate::list")]
     pub network: Vec<NetworkSource>,
@@ -38,6 +44,10 @@ pub struct Topology {
     /// The latency of links that the network leaves unsaid, such as 2us
     #[arg(long, value_name = "TIME")]
     pub latency: Option<Seconds>,
+    /// Print the network in this format in place of a table. With --out, write each as a file
+    #[arg(long, value_name = "FORMAT", value_delimiter = ',', ignore_case = true)]
+    #[serde(with = "crate::list", skip_serializing_if = "Vec::is_empty")]
+    pub export: Vec<Export>,
 
     /// Send a message from every host to every other by this rule, and count the loads
     #[arg(long, value_name = "RULE", ignore_case = true, help_heading = "Routing")]
@@ -75,6 +85,20 @@ pub struct Topology {
     /// Stop a cascade after this many rounds, and mark it unfinished [default: no limit]
     #[arg(long, value_name = "N", help_heading = "Failures")]
     pub cascade_rounds: Option<usize>,
+}
+
+/// A format that a network can be written in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Export {
+    /// An edge list, network.edges
+    Edges,
+    /// network.graphml, which reads back as the same network
+    Graphml,
+    /// network.dot, for Graphviz
+    Dot,
+    /// topology.conf, for Slurm's tree plugin
+    Slurm,
 }
 
 /// A built-in routing rule.
@@ -122,6 +146,14 @@ impl Study for Topology {
             name: "summary",
             about: "Counts, distances and loads, for each network and failed share",
         },
+        TableInfo {
+            name: "critical",
+            about: "Weak spots: parts that cut hosts off, lack uplinks, are slow or are busiest",
+        },
+        TableInfo {
+            name: "design",
+            about: "Cost, oversubscription, path diversity, throughput and a bound on the bisection",
+        },
         TableInfo { name: "trials", about: "The same for each trial" },
         TableInfo { name: "distances", about: "The number of host pairs at each distance" },
         TableInfo {
@@ -154,12 +186,42 @@ impl Study for Topology {
         report::blocks(self, outcome)
     }
 
+    fn exports(
+        &self,
+        outcomes: &Self::Outcome,
+        context: &Context,
+    ) -> Result<Vec<(String, String)>, Error> {
+        let networks = outcomes
+            .iter()
+            .flat_map(NetworkOutcome::snapshots)
+            .map(|(_, snapshot)| &snapshot.network);
+        let file = |(format, network): (&Export, _)| {
+            let (name, writing) = match format {
+                Export::Edges => ("network.edges", write::edge_list(network)),
+                Export::Graphml => ("network.graphml", write::graphml(network)),
+                Export::Dot => ("network.dot", write::dot(network)),
+                Export::Slurm => (
+                    "topology.conf",
+                    write::slurm_topology(network)
+                        .map_err(|error| Error::from_model("export", error))?,
+                ),
+            };
+            writing.notes.iter().for_each(|note| context.observer.note(note));
+            Ok((name.to_owned(), writing.text))
+        };
+        networks
+            .flat_map(|network| self.export.iter().map(move |format| (format, network)))
+            .map(file)
+            .collect()
+    }
+
     fn is_default_table(&self, name: &str) -> bool {
         match name {
             "trials" => self.trial_count() > 1,
             "loads" => self.routing.is_some(),
             // A sweep would repeat the whole network at every share.
-            "nodes" | "links" => self.failed.len() <= 1,
+            "nodes" | "links" | "critical" => self.failed.len() <= 1,
+            "design" => self.failed.len() <= 1 || self.network.len() > 1,
             _ => true,
         }
     }
@@ -213,6 +275,11 @@ impl Topology {
                 "failed",
                 self.failed.is_sorted_by(|a, b| a < b),
                 "shares that rise, each with its % sign: a bare 1 is 100%",
+            ),
+            (
+                "export",
+                self.export.is_empty() || (self.network.len() == 1 && self.failed.len() <= 1),
+                "it one network, and at most one failed share",
             ),
             ("pairs", self.pairs != Some(0), "1 or more"),
             ("cascade-rounds", self.cascade_rounds != Some(0), "1 or more"),

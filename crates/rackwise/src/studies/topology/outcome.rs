@@ -8,7 +8,7 @@ use rackwise_topology::{
     distances,
 };
 
-use super::{Picking, Topology};
+use super::{Health, Picking, Topology};
 use crate::{Context, Error, network};
 
 /// All that was measured on one network.
@@ -91,6 +91,8 @@ pub struct Snapshot {
     pub distances: Option<Distances>,
     /// Its loads, if they were asked for.
     pub loads: Option<Loads>,
+    /// Its weak spots and capacity, if they were asked for.
+    pub health: Option<Health>,
 }
 
 /// What each trial must work out.
@@ -99,6 +101,8 @@ struct Plan {
     rule: Option<Rule>,
     pairs: Option<u64>,
     link_loads: bool,
+    health: bool,
+    design: bool,
     capacity: Option<f64>,
     max_rounds: usize,
     /// The nodes before the trial's failures, which overloaded ones are a share of.
@@ -112,11 +116,16 @@ pub(super) fn measure_all(
     context: &Context,
 ) -> Result<Vec<NetworkOutcome>, Error> {
     let summarized = context.wants_report_or(&["summary", "trials"]);
+    let health = context.wants(&["critical", "design"]);
     let mut plan = Plan {
-        distances: summarized || context.wants(&["distances"]),
-        rule: study.rule().filter(|_| summarized || context.wants(&["loads", "nodes", "links"])),
+        distances: summarized || context.wants(&["distances", "design"]),
+        rule: study
+            .rule()
+            .filter(|_| summarized || health || context.wants(&["loads", "nodes", "links"])),
         pairs: study.pairs,
-        link_loads: context.wants(&["links"]),
+        link_loads: health || context.wants(&["links"]),
+        health,
+        design: context.wants(&["design"]),
         capacity: None,
         max_rounds: study.cascade_rounds.unwrap_or(usize::MAX),
         nodes: 0,
@@ -168,6 +177,13 @@ pub(super) fn measure_all(
         context
             .observer
             .note("Loads are scaled up from a sample of pairs, which overstates the greatest.");
+    }
+    if outcomes
+        .iter()
+        .flat_map(NetworkOutcome::snapshots)
+        .any(|(_, one)| one.health.as_ref().is_some_and(|it| it.loads.is_none()))
+    {
+        context.observer.note("Loads would take long on a network of this size, so the busiest links and the throughput are left out. Set `routing` to get them.");
     }
     Ok(outcomes)
 }
@@ -242,8 +258,12 @@ impl Plan {
             .map(|rule| self.route(rule, network, trial, &mut measured, &rest))
             .transpose()?;
         if trial.number == 0 {
+            let health = self
+                .health
+                .then(|| Health::of(network, loads.as_ref(), self.design, trial.seed))
+                .transpose()?;
             measured.snapshot =
-                Some(Box::new(Snapshot { network: network.clone(), distances, loads }));
+                Some(Box::new(Snapshot { network: network.clone(), distances, loads, health }));
         }
         Ok(measured)
     }

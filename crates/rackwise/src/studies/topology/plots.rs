@@ -3,7 +3,7 @@
 use rackwise_core::stats::Histogram;
 
 use super::tables::LOAD_BINS;
-use super::{Figure, NetworkOutcome, Snapshot};
+use super::{Figure, NetworkOutcome, Snapshot, Topology};
 use crate::report::{Axis, Plot, Series, Stroke};
 
 /// More distances than this are drawn as a line, as their labels would not fit under bars.
@@ -111,4 +111,49 @@ pub(super) fn distance_plot<'a>(
             Plot::lines(title, Axis::new(x), y, series.collect())
         }
     }
+}
+
+/// What each network costs and gives at its least damage, and how its throughput decays.
+pub(super) fn design_plots(study: &Topology, outcomes: &[NetworkOutcome]) -> Vec<Plot> {
+    let throughput = |of: &Snapshot| of.health.as_ref()?.design?.throughput_share;
+    let key: Vec<String> =
+        (1..).zip(outcomes).map(|(number, of)| format!("{number}: {}", of.label)).collect();
+    let bars = |title, axis, figure: &dyn Fn(&Snapshot) -> Option<f64>| {
+        let values = outcomes.iter().map(|of| figure(of.snapshots().next()?.1));
+        let bars = (1..).zip(values).map(|(number, value): (u32, _)| {
+            (number.to_string(), value.filter(|it| it.is_finite()).unwrap_or(0.0))
+        });
+        Plot::bars(title, "Network", axis, bars.collect()).captioned(key.join("; "))
+    };
+    let per_host =
+        |of: &Snapshot, count: usize| Some(count as f64 / of.network.host_count() as f64);
+    let mut plots = vec![
+        bars("Switches", Axis::new("For each host"), &|of| per_host(of, of.network.switch_count())),
+        bars("Cables", Axis::new("For each host"), &|of| per_host(of, of.network.link_count())),
+        bars("Mean distance", Axis::new("Hops"), &|of| of.distances.as_ref()?.mean()),
+        bars("All-to-all throughput", Axis::share("Of a host's link"), &throughput),
+    ];
+    if study.failed.len() > 1 {
+        let line = |of: &NetworkOutcome| {
+            Series::exact(
+                &of.label,
+                of.snapshots()
+                    .filter_map(|(share, one)| Some((share.fraction(), throughput(one)?))),
+            )
+        };
+        let (x, y) = (
+            Axis::share(format!("Failed {}", study.parts_name())),
+            Axis::share("Of a host's link"),
+        );
+        plots.push(
+            Plot::lines(
+                "All-to-all throughput as parts fail",
+                x,
+                y,
+                outcomes.iter().map(line).collect(),
+            )
+            .captioned("From the first trial."),
+        );
+    }
+    plots
 }

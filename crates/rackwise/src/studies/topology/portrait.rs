@@ -1,11 +1,14 @@
 //! The report on one network: what an operator should know first, then the details.
 
-use rackwise_core::Bandwidth;
 use rackwise_topology::routing::Loads;
-use rackwise_topology::{LinkId, Network, NodeId, Role, leaves, usual_uplinks};
+use rackwise_topology::{Network, NodeId};
 
+use super::diagnosis::{
+    capacity, leaf_section, rates, single_failures, uplinks, weak_spot_section,
+};
+use super::picture::picture;
 use super::plots::{distance_plot, load_distribution_plot};
-use super::{Figure, NetworkOutcome, Picking, Snapshot, Topology};
+use super::{Figure, NetworkOutcome, Picking, Snapshot, Topology, tables};
 use crate::report::{Block, Finding, Tone};
 use crate::table::Table;
 use crate::table::words::{count, counted, listed, percent, rounded};
@@ -18,7 +21,8 @@ pub(super) fn portrait(
     outcome: &NetworkOutcome,
     snapshot: &Snapshot,
 ) -> Vec<Block> {
-    let Snapshot { network, distances, loads } = snapshot;
+    let Snapshot { network, distances, loads, health } = snapshot;
+    let weak_spots = health.as_ref().map_or(&[][..], |it| &it.weak_spots);
     let mut figures = vec![(count(network.host_count() as u64), "hosts")];
     figures
         .extend(network.is_switched().then(|| (count(network.switch_count() as u64), "switches")));
@@ -35,8 +39,10 @@ pub(super) fn portrait(
 
     let mut findings = Vec::from_iter(damage(study));
     findings.extend(reachability(snapshot));
+    findings.extend(single_failures(network, weak_spots));
     findings.extend(uplinks(network));
-    findings.extend(rates(network));
+    findings.extend(rates(network, weak_spots));
+    findings.extend(capacity(snapshot));
     findings.extend(loads.iter().flat_map(|loads| traffic(network, loads)));
     findings.extend(study.cascade.and_then(|_| cascade(outcome)));
     findings.extend(servers(network));
@@ -53,10 +59,15 @@ pub(super) fn portrait(
             figures.into_iter().map(|(value, label)| (value, label.to_owned())).collect(),
         ),
         Block::Findings(findings),
-        Block::Plots(plots),
     ];
+    blocks.extend(picture(snapshot).map(Block::Drawing));
+    blocks.extend(weak_spot_section(network, weak_spots));
+    blocks.extend([
+        Block::heading("Distances and capacity"),
+        Block::Plots(plots),
+        Block::Table(tables::design(study, std::slice::from_ref(outcome))),
+    ]);
     blocks.extend(leaf_section(network, loads.as_ref()));
-    blocks.extend(slow_link_section(network));
     blocks.extend(loads.iter().flat_map(|loads| busiest_section(network, loads)));
     blocks
 }
@@ -107,63 +118,6 @@ fn some_of(names: &[&str]) -> String {
     let mut shown: Vec<String> = names.iter().take(5).map(|&name| name.to_owned()).collect();
     shown.extend((names.len() > 5).then(|| format!("{} more", count(names.len() as u64 - 5))));
     listed(&shown)
-}
-
-fn uplinks(network: &Network) -> Option<Finding> {
-    let leaves = leaves(network);
-    let usual = usual_uplinks(&leaves).filter(|&usual| usual > 0)?;
-    let short: Vec<_> = leaves.iter().filter(|leaf| leaf.uplinks < usual).collect();
-    let Some(worst) = short.iter().min_by_key(|leaf| leaf.uplinks) else {
-        return Some(Tone::Good.says(format!(
-            "No leaf switch has fewer than the usual {}.",
-            counted(usual, "uplink")
-        )));
-    };
-    Some(Tone::Warning.says(format!(
-        "{} of {} {} fewer than the usual {}; {} has the fewest, {}. See the table of leaf switches.",
-        short.len(),
-        counted(leaves.len(), "leaf"),
-        if short.len() == 1 { "has" } else { "have" },
-        counted(usual, "uplink"),
-        network.name(worst.switch),
-        worst.uplinks,
-    )))
-}
-
-/// The known link rates and the links that have each, commonest first.
-fn links_by_rate(network: &Network) -> Vec<(Bandwidth, Vec<LinkId>)> {
-    let mut rated: Vec<_> = network
-        .links()
-        .filter_map(|link| Some((network.link_spec(link).bandwidth?, link)))
-        .collect();
-    rated.sort_by(|a, b| b.0.bytes_per_second().total_cmp(&a.0.bytes_per_second()));
-    let mut groups: Vec<(Bandwidth, Vec<LinkId>)> = rated
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|same| (same[0].0, same.iter().map(|(_, link)| *link).collect()))
-        .collect();
-    groups.sort_by_key(|(_, links)| std::cmp::Reverse(links.len()));
-    groups
-}
-
-fn rates(network: &Network) -> Option<Finding> {
-    let groups = links_by_rate(network);
-    let (usual, most) = groups.first()?;
-    if most.len() == network.link_count() {
-        return Some(Tone::Good.says(format!("All links run at {usual}.")));
-    }
-    let mut parts: Vec<String> = groups
-        .iter()
-        .take(4)
-        .map(|(rate, links)| format!("{} at {rate}", count(links.len() as u64)))
-        .collect();
-    let others =
-        network.link_count() - groups.iter().take(4).map(|(_, links)| links.len()).sum::<usize>();
-    parts.extend(
-        (others > 0).then(|| format!("{} at other or unknown rates", count(others as u64))),
-    );
-    let tone =
-        if groups.iter().any(|(rate, _)| rate < usual) { Tone::Warning } else { Tone::Plain };
-    Some(tone.says(format!("Links differ in rate: {}.", listed(&parts))))
 }
 
 fn traffic(network: &Network, loads: &Loads) -> Vec<Finding> {
@@ -223,57 +177,6 @@ fn servers(network: &Network) -> Option<Finding> {
     })
 }
 
-fn leaf_section(network: &Network, loads: Option<&Loads>) -> Vec<Block> {
-    let mut leaves = leaves(network);
-    let usual = usual_uplinks(&leaves);
-    if leaves
-        .windows(2)
-        .all(|pair| (pair[0].uplinks, pair[0].downlinks) == (pair[1].uplinks, pair[1].downlinks))
-    {
-        return Vec::new();
-    }
-    leaves.sort_by_key(|leaf| (leaf.uplinks, network.name(leaf.switch)));
-    let table = Table::of(&leaves)
-        .column("leaf", |leaf| network.name(leaf.switch))
-        .column("links_to_hosts", |leaf| leaf.downlinks)
-        .column("uplinks", |leaf| leaf.uplinks)
-        .column_if(usual.is_some(), "missing", |leaf| {
-            usual?.checked_sub(leaf.uplinks).filter(|&missing| missing > 0)
-        })
-        .column_if(loads.is_some(), "load", |leaf| {
-            Some(loads?.nodes()[leaf.switch.index()].round())
-        });
-    let norm = usual.map_or("No one number of uplinks is usual here".to_owned(), |usual| {
-        format!("Most leaves have {}", counted(usual, "uplink"))
-    });
-    let text = format!(
-        "A leaf is a switch with hosts on it, and an uplink joins it to another switch. {norm}."
-    );
-    vec![Block::heading("Leaf switches"), Block::Text(text), Block::Table(table.finish())]
-}
-
-fn slow_link_section(network: &Network) -> Vec<Block> {
-    let mut groups = links_by_rate(network);
-    let Some(&(usual, _)) = groups.first() else { return Vec::new() };
-    groups.retain(|(rate, _)| *rate < usual);
-    groups.sort_by(|a, b| a.0.bytes_per_second().total_cmp(&b.0.bytes_per_second()));
-    let slow: Vec<_> = groups
-        .iter()
-        .flat_map(|(rate, links)| links.iter().map(move |link| (rate, *link)))
-        .collect();
-    let table = Table::of(&slow)
-        .column("link", |(_, link)| network.link_name(*link))
-        .column("bandwidth_bytes_per_s", |(rate, _)| rate.bytes_per_second());
-    if slow.is_empty() {
-        Vec::new()
-    } else {
-        vec![
-            Block::heading(format!("Links slower than the usual {usual}")),
-            Block::Table(table.finish()),
-        ]
-    }
-}
-
 fn busiest_nodes(network: &Network, loads: &Loads) -> Vec<NodeId> {
     top(network.nodes().filter(|&node| network.relays(node)), |node| loads.nodes()[node.index()])
 }
@@ -294,21 +197,5 @@ fn busiest_section(network: &Network, loads: &Loads) -> Vec<Block> {
         .column(if network.is_switched() { "switch" } else { "node" }, |&node| network.name(node))
         .column("links", |&node| network.degree(node))
         .column("load", |&node| loads.nodes()[node.index()].round());
-    let mut blocks = vec![Block::heading("The busiest parts"), Block::Table(table.finish())];
-
-    // A host's only link carries the same as every other's, which says nothing about the fabric.
-    let inner = |link: &LinkId| {
-        !network.is_switched()
-            || network.ends(*link).iter().all(|&end| network.role(end) == Role::Switch)
-    };
-    if let Some(loads) = loads.links() {
-        let links = top(network.links().filter(inner), |link| loads[link.index()]);
-        let table = Table::of(&links)
-            .column(if network.is_switched() { "link_between_switches" } else { "link" }, |&link| {
-                network.link_name(link)
-            })
-            .column("messages_both_ways", |&link| loads[link.index()].round());
-        blocks.extend((!links.is_empty()).then(|| Block::Table(table.finish())));
-    }
-    blocks
+    vec![Block::heading("The busiest nodes"), Block::Table(table.finish())]
 }

@@ -2,7 +2,7 @@
 
 use rackwise_core::Share;
 
-use super::plots::{decay_plot, distance_plot, load_distribution_plot};
+use super::plots::{decay_plot, design_plots, distance_plot, load_distribution_plot};
 use super::portrait::portrait;
 use super::{Figure, NetworkOutcome, Picking, RoutingRule, Snapshot, Topology, tables};
 use crate::report::{Block, Finding, Tone};
@@ -29,6 +29,12 @@ fn comparison(study: &Topology, outcomes: &[NetworkOutcome]) -> Vec<Block> {
     });
     let trends = outcomes.iter().filter_map(|outcome| trend(study, outcome));
     let mut blocks = vec![Block::Findings(named.chain(trends).collect())];
+    if outcomes.len() > 1 {
+        blocks.extend([
+            Block::Table(tables::design(study, outcomes)),
+            Block::Plots(design_plots(study, outcomes)),
+        ]);
+    }
     if study.failed.len() > 1 {
         let (routed, cascading) = (study.routing.is_some(), study.cascade.is_some());
         let figures = [
@@ -113,6 +119,11 @@ fn trend(study: &Topology, outcome: &NetworkOutcome) -> Option<Finding> {
 
 fn method(study: &Topology, outcomes: &[NetworkOutcome]) -> Vec<String> {
     let mut text = vec!["Distances are exact. They count links, over the ordered pairs of distinct hosts that have a path. In a switched fabric a host never relays.".to_owned()];
+    if outcomes.iter().flat_map(NetworkOutcome::snapshots).any(|(_, one)| one.health.is_some()) {
+        text.push("Throughput is what each host can send evenly to all others until some link is full, over shortest paths unless a routing is set. \
+            The bisection is the narrowest cut between two halves of the hosts that a partitioner found, so the true one may be narrower. \
+            Shortest paths are counted from up to 32 hosts.".to_owned());
+    }
     if let Some(rule) = study.routing {
         let levels = counted(study.look_ahead.unwrap_or(2).into(), "level");
         let limit = study.hop_limit.map_or("twice the lattice's diameter".to_owned(), |hops| {

@@ -3,7 +3,7 @@
 use rackwise_core::stats::Histogram;
 use rackwise_core::{Bandwidth, Seconds, Share};
 
-use super::{Figure, NetworkOutcome, Snapshot, Topology};
+use super::{Figure, NetworkOutcome, Snapshot, Topology, Weakness};
 use crate::study::no_such_table;
 use crate::table::{Table, TableBuilder};
 use crate::{Error, Study};
@@ -21,6 +21,8 @@ pub(super) fn by_name(
 ) -> Result<Table, Error> {
     Ok(match name {
         "summary" => summary(study, outcomes),
+        "critical" => critical(study, outcomes),
+        "design" => design(study, outcomes),
         "trials" => trials(study, outcomes),
         "distances" => distances(study, outcomes),
         "loads" => loads(study, outcomes),
@@ -114,6 +116,45 @@ fn snapshot_rows<'a, T, I: IntoIterator<Item = T>>(
         }
     }
     rows
+}
+
+fn critical(study: &Topology, outcomes: &[NetworkOutcome]) -> Table {
+    let rows = snapshot_rows(outcomes, |of| {
+        of.health.iter().flat_map(|it| &it.weak_spots).map(|spot| (&of.network, spot))
+    });
+    keyed(study, &rows)
+        .column("element", |(.., (network, spot))| spot.name(network))
+        .keys_so_far()
+        .column("kind", |(.., (network, spot))| spot.kind(network))
+        .column("weakness", |(.., (_, spot))| spot.weakness.words().0)
+        .column("hosts_cut_off", |(.., (_, spot))| {
+            if let Weakness::CutsOff(hosts) = spot.weakness { Some(hosts) } else { None }
+        })
+        .column("detail", |(.., (_, spot))| spot.weakness.words().1)
+        .finish()
+}
+
+pub(super) fn design(study: &Topology, outcomes: &[NetworkOutcome]) -> Table {
+    let rows = snapshot_rows(outcomes, |of| {
+        of.health.as_ref().and_then(|it| it.design).map(|design| (of, design))
+    });
+    let has_rates = rows.iter().any(|(.., (_, it))| it.bisection.or(it.throughput).is_some());
+    keyed(study, &rows)
+        .column("hosts", |(.., (of, _))| of.network.host_count())
+        .keys_so_far()
+        .column("switches", |(.., (of, _))| of.network.switch_count())
+        .column("cables", |(.., (of, _))| of.network.link_count())
+        .column("most_ports", |(.., (of, _))| {
+            of.network.nodes().map(|node| of.network.degree(node)).max()
+        })
+        .column("mean_distance", |(.., (of, _))| of.distances.as_ref()?.mean())
+        .column("oversubscription", |(.., (_, it))| it.oversubscription)
+        .column("median_shortest_paths", |(.., (_, it))| it.shortest_paths)
+        .column("all_to_all_share", |(.., (_, it))| it.throughput_share)
+        .column_if(has_rates, "all_to_all_bytes_per_s", |(.., (_, it))| it.throughput)
+        .column("bisection_at_most_links", |(.., (_, it))| it.bisection_links)
+        .column_if(has_rates, "bisection_at_most_bytes_per_s", |(.., (_, it))| it.bisection)
+        .finish()
 }
 
 fn distances(study: &Topology, outcomes: &[NetworkOutcome]) -> Table {
