@@ -82,7 +82,6 @@ pub(super) fn run(workshop: &Workshop) -> Result<()> {
         .column("for 3 million", |row| row.3.peak_bytes >> 20);
     table.finish().write(Format::Text, &mut io::stdout())?;
 
-    // This comes last, as a child's peak memory counts from that of this process.
     let file = workshop.folder.join("jobs.swf").display().to_string();
     for (processors, widest, load) in TRACES {
         fs::write(&file, swf(processors, widest, load)?)?;

@@ -18,6 +18,8 @@ pub(super) struct Run {
 
 impl Run {
     pub(super) fn once(program: impl AsRef<OsStr>, arguments: &[&str]) -> Result<Self> {
+        // On Linux a child's peak memory starts from that of this process, which this resets.
+        let _ = std::fs::write("/proc/self/clear_refs", "5");
         let started = Instant::now();
         let mut child = Command::new(&program).args(arguments).stdout(Stdio::piped()).spawn()?;
         let mut output = String::new();
