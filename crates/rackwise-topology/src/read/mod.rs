@@ -32,8 +32,8 @@ pub struct Reading {
 
 /// Reads any format that this module knows, telling them apart by content.
 pub fn any(text: &str) -> Result<Reading, ParseError> {
-    let first =
-        lines(text).map(str::trim_start).find(|line| !line.starts_with('#')).unwrap_or_default();
+    let start = lines(text).map(str::trim_start).filter(|line| !line.starts_with('#')).take(10);
+    let first = start.clone().next().unwrap_or_default();
     let refuse = |part, what: &str| {
         let remedy = "give an edge list, ibnetdiscover's output, topology.conf, GraphML, GML or a SimGrid cluster";
         Err(ParseError::at(text, part, format!("rackwise does not read {what}"), remedy))
@@ -56,7 +56,9 @@ pub fn any(text: &str) -> Result<Reading, ParseError> {
         }
     } else if is_dot {
         refuse(first, "DOT")
-    } else if slurm::looks_like_one(first) {
+    } else if start.clone().any(|line| line.starts_with("- topology:")) {
+        refuse(first, "Slurm's topology.yaml")
+    } else if start.clone().any(slurm::looks_like_one) {
         slurm_topology(text)
     } else if gml::looks_like_one(text) {
         gml(text)

@@ -10,8 +10,8 @@ use crate::{Error, LinkSpec, NetworkBuilder, NodeId, Role, hostlist};
 /// The keys and values of one line, with those that continue it.
 type Record<'a> = Vec<(&'a str, &'a str)>;
 
-pub(super) fn looks_like_one(first_line: &str) -> bool {
-    let key = first_line.split('=').next().unwrap_or_default().trim();
+pub(super) fn looks_like_one(line: &str) -> bool {
+    let key = line.split('=').next().unwrap_or_default().trim();
     ["SwitchName", "BlockName", "BlockSizes"].iter().any(|known| key.eq_ignore_ascii_case(known))
 }
 

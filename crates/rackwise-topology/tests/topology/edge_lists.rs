@@ -82,6 +82,8 @@ fn a_bad_line_is_named_with_its_cause() {
         ("a\tb\t1Gbps\na\tleaf 2", 2, "white space"),
         ("1 -- 2", 1, "no node's name"),
         ("a,b 100Gbit/s", 1, "is a rate"),
+        ("My cluster\nSwitchName=s0 Nodes=n[1-4]", 1, "`My cluster`"),
+        ("---\n- topology: main", 1, "topology.yaml"),
         ("# x\ngraph g { a -- b }", 2, "DOT"),
         ("# nothing\n", 1, "no link"),
         ("", 1, "no link"),
