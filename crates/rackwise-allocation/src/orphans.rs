@@ -152,6 +152,11 @@ impl Crash {
             times && renews,
             "a time is out of range",
             "give 0 or more, and an allowance above 0",
+        )?;
+        Error::unless(
+            !matches!(method, Method::Allowance(period) if period < 2.0 * self.delay),
+            "an allowance would run out before its renewal arrives, and stop living processes",
+            "give an allowance of at least twice the delay",
         )
     }
 }

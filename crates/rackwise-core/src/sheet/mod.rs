@@ -138,6 +138,8 @@ pub struct Sheet<'a> {
     body: &'a str,
     fields: &'a [Field],
     separator: Separator,
+    /// Whether a point may thus group thousands.
+    has_decimal_commas: bool,
     header: Option<&'a str>,
     /// Rows of title and header.
     rows_above: usize,
@@ -205,6 +207,8 @@ impl<'a> Sheet<'a> {
                     body,
                     fields,
                     separator,
+                    has_decimal_commas: separator == Separator::Mark(';')
+                        && has_decimal_comma(text),
                     header,
                     rows_above: above + 1,
                     width,
@@ -227,6 +231,7 @@ impl<'a> Sheet<'a> {
             body: text,
             fields,
             separator,
+            has_decimal_commas: false,
             header: None,
             rows_above: 0,
             width: fields.len(),
@@ -266,6 +271,10 @@ impl<'a> Sheet<'a> {
         }
         Ok(())
     }
+}
+
+fn has_decimal_comma(text: &str) -> bool {
+    text.as_bytes().windows(3).any(|it| matches!(it, [b'0'..=b'9', b',', b'0'..=b'9']))
 }
 
 /// Where the last row starts, if it is a spreadsheet's row of totals.

@@ -148,6 +148,12 @@ impl<'s, 'a> Row<'s, 'a> {
         let Some(cell) = self.optional_text(field).filter(|&cell| cell != "-") else {
             return Ok(None);
         };
+        if self.sheet.has_decimal_commas && may_group_thousands(cell) {
+            let cause = format!(
+                "in a table with decimal commas, the point in `{cell}` may group thousands"
+            );
+            return Err(self.fault(field, cause, "leave it out, or make it a comma"));
+        }
         let unit = self.sheet.columns[field].as_ref().map_or("", |column| &column.unit);
         let is_bare = !unit.is_empty() && cell.ends_with(|c: char| c.is_ascii_digit());
         let parsed: Result<T, UnitError> =
@@ -193,4 +199,11 @@ impl<'s, 'a> Row<'s, 'a> {
             names.collect::<Vec<_>>().join(" ")
         )
     }
+}
+
+/// Whether a cell starts with a number like `1.500`.
+fn may_group_thousands(cell: &str) -> bool {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    cell.split_once('.')
+        .is_some_and(|(whole, rest)| matches!(whole.parse(), Ok(1..=999u32)) && digits(rest) == 3)
 }

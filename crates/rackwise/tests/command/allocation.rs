@@ -121,3 +121,10 @@ fn a_job_that_was_cancelled_in_the_queue_blocks_nothing() {
         .rows("allocate --trace s.txt --processors 4 --policy fcfs --table jobs");
     assert_eq!(column(&rows, "start_s"), [0, 2]);
 }
+
+#[test]
+fn a_point_among_decimal_commas_and_too_short_an_allowance_are_refused() {
+    let folder = Folder::new().with("j.csv", "arrival_s;work\n0;10,5\n1;1.500\n");
+    folder.refuses("allocate --trace j.csv --processors 1", &["`1.500` may group thousands"]);
+    folder.refuses("orphans --allowance 1ms --delay 1s", &["twice the delay"]);
+}

@@ -260,7 +260,7 @@ impl Allocate {
             (
                 "cores",
                 self.cores <= Some(1) || !policies.iter().any(|it| it.takes_whole_hosts()),
-                "1 for a policy that takes whole hosts",
+                "1, or a `policy` that does not take whole hosts, as a trace's defaults fcfs and easy do",
             ),
             (
                 "grain",
