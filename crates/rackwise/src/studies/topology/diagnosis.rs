@@ -3,7 +3,7 @@
 use rackwise_core::Bandwidth;
 use rackwise_topology::routing::Loads;
 use rackwise_topology::weakness::Part;
-use rackwise_topology::{LinkId, Network, leaves, usual_uplinks};
+use rackwise_topology::{Network, leaves, usual_uplinks};
 
 use super::{Snapshot, WeakSpot, Weakness};
 use crate::report::{Block, Finding, Tone};
@@ -55,16 +55,16 @@ pub(super) fn uplinks(network: &Network) -> Option<Finding> {
 pub(super) fn rates(network: &Network, weak_spots: &[WeakSpot]) -> Option<Finding> {
     let groups = links_by_rate(network);
     let (usual, most) = groups.first()?;
-    if most.len() == network.link_count() {
+    if *most == network.link_count() {
         return Some(Tone::Good.says(format!("All links run at {usual}.")));
     }
     let mut parts: Vec<String> = groups
         .iter()
         .take(4)
-        .map(|(rate, links)| format!("{} at {rate}", count(links.len() as u64)))
+        .map(|(rate, links)| format!("{} at {rate}", count(*links as u64)))
         .collect();
     let others =
-        network.link_count() - groups.iter().take(4).map(|(_, links)| links.len()).sum::<usize>();
+        network.link_count() - groups.iter().take(4).map(|(_, links)| links).sum::<usize>();
     parts.extend(
         (others > 0).then(|| format!("{} at other or unknown rates", count(others as u64))),
     );
@@ -80,18 +80,14 @@ pub(super) fn rates(network: &Network, weak_spots: &[WeakSpot]) -> Option<Findin
     )
 }
 
-/// The known link rates and the links that have each, commonest first.
-fn links_by_rate(network: &Network) -> Vec<(Bandwidth, Vec<LinkId>)> {
-    let mut rated: Vec<_> = network
-        .links()
-        .filter_map(|link| Some((network.link_spec(link).bandwidth?, link)))
-        .collect();
-    rated.sort_by(|a, b| b.0.bytes_per_second().total_cmp(&a.0.bytes_per_second()));
-    let mut groups: Vec<(Bandwidth, Vec<LinkId>)> = rated
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|same| (same[0].0, same.iter().map(|(_, link)| *link).collect()))
-        .collect();
-    groups.sort_by_key(|(_, links)| std::cmp::Reverse(links.len()));
+/// The known link rates and how many links have each, commonest first.
+fn links_by_rate(network: &Network) -> Vec<(Bandwidth, usize)> {
+    let mut rates: Vec<_> =
+        network.links().filter_map(|link| network.link_spec(link).bandwidth).collect();
+    rates.sort_by(|a, b| b.bytes_per_second().total_cmp(&a.bytes_per_second()));
+    let mut groups: Vec<_> =
+        rates.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect();
+    groups.sort_by_key(|&(_, links)| std::cmp::Reverse(links));
     groups
 }
 
@@ -109,7 +105,7 @@ pub(super) fn capacity(snapshot: &Snapshot) -> Option<Finding> {
 
 /// The worst few of each kind.
 pub(super) fn weak_spot_section(network: &Network, weak_spots: &[WeakSpot]) -> Vec<Block> {
-    let kinds = weak_spots.chunk_by(|a, b| a.weakness.words().0 == b.weakness.words().0);
+    let kinds = weak_spots.chunk_by(|a, b| a.weakness.name() == b.weakness.name());
     let shown: Vec<&WeakSpot> = kinds
         .enumerate()
         .filter(|(place, alike)| *place == 0 || alike[0].weakness != Weakness::CutsOff(1))
@@ -118,7 +114,7 @@ pub(super) fn weak_spot_section(network: &Network, weak_spots: &[WeakSpot]) -> V
     let table = Table::of(&shown)
         .column("element", |spot| spot.name(network))
         .column("kind", |spot| spot.kind(network))
-        .column("weakness", |spot| spot.weakness.words().1);
+        .column("weakness", |spot| spot.weakness.detail());
     let text = format!(
         "The worst of each kind. The table critical.csv has all {}.",
         count(weak_spots.len() as u64)

@@ -100,22 +100,27 @@ impl WeakSpot {
 }
 
 impl Weakness {
-    /// Its name in a table, and what it means for this part.
-    pub(super) fn words(self) -> (&'static str, String) {
+    /// Its name in a table.
+    pub(super) fn name(self) -> &'static str {
         match self {
-            Self::CutsOff(hosts) => {
-                ("cuts-off", format!("its loss cuts off {}", counted(hosts, "host")))
+            Self::CutsOff(_) => "cuts-off",
+            Self::FewUplinks(..) => "few-uplinks",
+            Self::Slow(..) => "slow",
+            Self::Busy(_) => "busy",
+        }
+    }
+
+    /// What it means for this part.
+    pub(super) fn detail(self) -> String {
+        match self {
+            Self::CutsOff(hosts) => format!("its loss cuts off {}", counted(hosts, "host")),
+            Self::FewUplinks(has, usual) => {
+                format!("{}, where most leaves have {usual}", counted(has, "uplink"))
             }
-            Self::FewUplinks(has, usual) => (
-                "few-uplinks",
-                format!("{}, where most leaves have {usual}", counted(has, "uplink")),
-            ),
             Self::Slow(rate, usual) => {
-                ("slow", format!("{rate}, where most between the same tiers have {usual}"))
+                format!("{rate}, where most between the same tiers have {usual}")
             }
-            Self::Busy(share) => {
-                ("busy", format!("{} in use when all send to all", percent(share)))
-            }
+            Self::Busy(share) => format!("{} in use when all send to all", percent(share)),
         }
     }
 }
@@ -202,16 +207,9 @@ fn bisection(network: &Network, capacities: &[f64], seed: Seed) -> Option<Vec<Li
     let mut alone = vec![0; network.node_count()];
     network.hosts().take(network.host_count() / 2).for_each(|host| alone[host.index()] = 1);
     let sides = std::cmp::min_by_key(found.parts, alone, |sides| graph.cut(sides));
-    Some(
-        network
-            .links()
-            .filter(|&link| {
-                network
-                    .ends(link)
-                    .map(|end| sides[end.index()])
-                    .array_windows()
-                    .any(|[a, b]| a != b)
-            })
-            .collect(),
-    )
+    let crosses = |link: &LinkId| {
+        let [a, b] = network.ends(*link);
+        sides[a.index()] != sides[b.index()]
+    };
+    Some(network.links().filter(crosses).collect())
 }

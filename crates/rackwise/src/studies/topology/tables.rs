@@ -126,11 +126,11 @@ fn critical(study: &Topology, outcomes: &[NetworkOutcome]) -> Table {
         .column("element", |(.., (network, spot))| spot.name(network))
         .keys_so_far()
         .column("kind", |(.., (network, spot))| spot.kind(network))
-        .column("weakness", |(.., (_, spot))| spot.weakness.words().0)
+        .column("weakness", |(.., (_, spot))| spot.weakness.name())
         .column("hosts_cut_off", |(.., (_, spot))| {
             if let Weakness::CutsOff(hosts) = spot.weakness { Some(hosts) } else { None }
         })
-        .column("detail", |(.., (_, spot))| spot.weakness.words().1)
+        .column("detail", |(.., (_, spot))| spot.weakness.detail())
         .finish()
 }
 
