@@ -77,4 +77,9 @@ pub trait Paths {
 
     /// A link fails or returns.
     fn set_link(&mut self, link: u32, up: bool);
+
+    /// Whether a failure is sure to change only the paths that cross it. Others then need not be found again.
+    fn keeps_paths(&self) -> bool {
+        false
+    }
 }

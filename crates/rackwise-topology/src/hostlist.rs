@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::{Error, MAX_NODES};
 
 /// The names in a list. One that would have more than [`MAX_NODES`] is refused before any is made.
-pub(crate) fn expand(list: &str) -> Result<Vec<String>, Error> {
+pub fn expand(list: &str) -> Result<Vec<String>, Error> {
     let mut in_brackets = false;
     let is_end = |character| {
         in_brackets = (in_brackets || character == '[') && character != ']';
@@ -93,7 +93,7 @@ fn pattern(name: &str) -> Result<Pattern<'_>, Error> {
 }
 
 /// The shortest list that ranges over the names' last numbers give.
-pub(crate) fn compress<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn compress<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let split = |name: &'a str| {
         let (prefix, digits) =
             name.split_at(name.trim_end_matches(|it: char| it.is_ascii_digit()).len());

@@ -7,7 +7,7 @@ mod error;
 mod fabric;
 mod failure;
 pub mod generate;
-mod hostlist;
+pub mod hostlist;
 mod lattice;
 mod network;
 pub mod paths;

@@ -1,8 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod checked;
 mod error;
 pub mod formulas;
+pub mod lockstep;
 mod networks;
+mod servers;
 mod simulator;
 mod workload;
 
@@ -10,11 +13,12 @@ pub use error::Error;
 pub use networks::{Explicit, Star};
 pub use rackwise_core::paths::{Channel, Hop, Path, Paths};
 pub use rackwise_core::{ParseError, Progress, Seed, Silent};
+pub use servers::{Seat, Servers};
 pub use simulator::{
     Bottleneck, Change, LinkState, Options, Run, Status, TaskResult, Timeline, read_changes,
     simulate,
 };
 pub use workload::{
-    Algorithm, Collective, Flow, Job, MAX_TASKS, Poisson, Sizes, Task, TaskId, Work, Workload,
-    read_flows,
+    Algorithm, Collective, Flow, Job, MAX_TASKS, Phase, Poisson, Sizes, Step, Task, TaskId,
+    Transfer, Work, Workload, read_flows,
 };

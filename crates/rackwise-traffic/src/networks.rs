@@ -8,21 +8,26 @@ use crate::{Channel, Hop, Path, Paths};
 /// carries what it sends.
 #[derive(Debug, Clone)]
 pub struct Star {
-    bandwidth: f64,
-    latency: f64,
+    /// Each link's bandwidth and latency.
+    links: Vec<(f64, f64)>,
     up: Vec<bool>,
 }
 
 impl Star {
     /// Links of `bandwidth` bytes a second each way, and of `latency` seconds.
     pub fn new(hosts: usize, bandwidth: f64, latency: f64) -> Self {
-        Self { bandwidth, latency, up: vec![true; hosts] }
+        Self::with_links(vec![(bandwidth, latency); hosts])
+    }
+
+    /// The same with each link's own bandwidth and latency.
+    pub fn with_links(links: Vec<(f64, f64)>) -> Self {
+        Self { up: vec![true; links.len()], links }
     }
 }
 
 impl Paths for Star {
     fn bandwidths(&self) -> Vec<f64> {
-        vec![self.bandwidth; self.up.len()]
+        self.links.iter().map(|link| link.0).collect()
     }
 
     fn is_host(&self, node: u32) -> bool {
@@ -30,12 +35,17 @@ impl Paths for Star {
     }
 
     fn find(&mut self, from: u32, to: u32, _label: u64, path: &mut Path) -> bool {
-        path.set([Channel::forward(from), Channel::backward(to)], 2.0 * self.latency);
+        let latency = |host| self.links.get(host as usize).map_or(0.0, |link: &(f64, f64)| link.1);
+        path.set([Channel::forward(from), Channel::backward(to)], latency(from) + latency(to));
         [from, to].iter().all(|&host| self.up.get(host as usize) == Some(&true))
     }
 
     fn set_link(&mut self, link: u32, up: bool) {
         self.up.get_mut(link as usize).into_iter().for_each(|state| *state = up);
+    }
+
+    fn keeps_paths(&self) -> bool {
+        true
     }
 }
 
@@ -98,5 +108,9 @@ impl Paths for Explicit {
         } else {
             self.down.insert(link)
         };
+    }
+
+    fn keeps_paths(&self) -> bool {
+        true
     }
 }

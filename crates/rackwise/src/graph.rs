@@ -64,7 +64,7 @@ pub(crate) fn load(sources: &[GraphSource], context: &Context) -> Result<Reading
             sources.iter().try_for_each(|source| {
                 parse_file(&PathBuf::from(String::from(source.clone())), |text| profile.add(text))
             })?;
-            profile.graph().map_err(blame)?.into()
+            profile.finish().map_err(blame)?
         }
     };
     reading

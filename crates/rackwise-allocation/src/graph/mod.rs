@@ -79,12 +79,7 @@ impl Graph {
             "an edge names no vertex",
             "number the vertices from 0",
         )?;
-        edges.par_sort_unstable_by_key(|&(a, b, _)| u64::from(a) << 32 | u64::from(b));
-        edges.dedup_by(|next, kept| {
-            let is_repeat = (next.0, next.1) == (kept.0, kept.1);
-            kept.2 = kept.2.saturating_add(if is_repeat { next.2 } else { 0 });
-            is_repeat
-        });
+        add_up_repeats(&mut edges);
         check_size(count, edges.len())?;
         let mut offsets = vec![0; count + 1];
         edges.iter().flat_map(|edge| [edge.0, edge.1]).for_each(|end| offsets[end as usize] += 1);
@@ -272,4 +267,14 @@ pub(crate) fn check_size(vertices: usize, edges: usize) -> Result<(), Error> {
         "the size of the graph is out of range",
         &remedy,
     )
+}
+
+/// Sorts edges, and makes one of those with the same ends.
+fn add_up_repeats(edges: &mut Vec<(u32, u32, u64)>) {
+    edges.par_sort_unstable_by_key(|&(a, b, _)| u64::from(a) << 32 | u64::from(b));
+    edges.dedup_by(|next, kept| {
+        let is_repeat = (next.0, next.1) == (kept.0, kept.1);
+        kept.2 = kept.2.saturating_add(if is_repeat { next.2 } else { 0 });
+        is_repeat
+    });
 }

@@ -204,6 +204,24 @@ impl Paths for Router {
             (*down, self.state) = (!up, None);
         }
     }
+
+    fn keeps_paths(&self) -> bool {
+        matches!(self.rule, PathRule::Ecmp(_) | PathRule::Spread | PathRule::DimensionOrder)
+    }
+}
+
+/// A clone works its paths out afresh.
+impl Clone for Router {
+    fn clone(&self) -> Self {
+        Self {
+            network: self.network.clone(),
+            rule: self.rule,
+            bandwidths: self.bandwidths.clone(),
+            latencies: self.latencies.clone(),
+            down: self.down.clone(),
+            state: None,
+        }
+    }
 }
 
 /// The node that a channel leaves, and the one that it enters.

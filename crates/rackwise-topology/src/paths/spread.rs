@@ -16,8 +16,20 @@ pub(super) struct Spreader {
     nodes: Vec<Node>,
     places: HashMap<NodeId, usize>,
     edges: Vec<Edge>,
-    /// Each sender's last receiver and path, as a collective asks for them again and again.
-    recent: HashMap<NodeId, (NodeId, Path)>,
+    /// The ways that are known, or known to be missing, by their ends. Their hops lie in `hops`.
+    known: HashMap<[NodeId; 2], Option<Way>>,
+    hops: Vec<Hop>,
+}
+
+/// Known ways are forgotten once they have this many hops.
+const MOST_HOPS: usize = 1 << 21;
+
+/// A [`Path`] between two switches, which all their hosts share.
+#[derive(Debug, Clone)]
+struct Way {
+    hops: Range<usize>,
+    widest: usize,
+    latency: f64,
 }
 
 #[derive(Debug, Clone)]
@@ -45,20 +57,58 @@ impl Spreader {
         latencies: &[f64],
         path: &mut Path,
     ) -> Option<()> {
-        if let Some((_, known)) = self.recent.get(&from).filter(|(to, _)| *to == toward.target) {
-            path.hops.extend_from_slice(&known.hops);
-            (path.widest, path.latency) = (known.widest, known.latency);
-            return Some(());
+        // A host with one cable has no choice of it.
+        let cable = |host| match *toward.fabric.steps(host) {
+            [(step, _)]
+                if toward.fabric.relay(host).is_none()
+                    && toward.fabric.relay(step.node).is_some() =>
+            {
+                Some(step)
+            }
+            _ => None,
+        };
+        let (first, last) = (cable(from), cable(toward.target));
+        let ends =
+            [first.map_or(from, |step| step.node), last.map_or(toward.target, |step| step.node)];
+        let way = match self.known.get(&ends) {
+            Some(way) => way.clone(),
+            None => self.learn(toward, ends, bandwidths, latencies),
+        }?;
+        let (first, last) =
+            (first.map(|step| step.channel), last.map(|step| step.channel.reversed()));
+        let (widest, others) = self.hops[way.hops].split_at(way.widest);
+        for (cable, hops) in [(first, widest), (last, others)] {
+            path.hops.extend(cable.map(|channel| Hop { channel, share: 1.0 }));
+            path.hops.extend_from_slice(hops);
         }
-        self.explore(toward, from, bandwidths);
-        let target = *self.places.get(&toward.target)?;
-        self.weigh(target, latencies);
-        self.pour(path);
-        self.recent.insert(from, (toward.target, path.clone()));
+        let latency =
+            |cable: Option<Channel>| cable.map_or(0.0, |it| latencies[it.link() as usize]);
+        (path.widest, path.latency) =
+            (path.hops.len() - others.len(), latency(last) + way.latency + latency(first));
         Some(())
     }
 
-    fn explore(&mut self, toward: &Toward, from: NodeId, bandwidths: &[f64]) {
+    fn learn(
+        &mut self,
+        toward: &Toward,
+        ends: [NodeId; 2],
+        bandwidths: &[f64],
+        latencies: &[f64],
+    ) -> Option<Way> {
+        if self.hops.len() > MOST_HOPS {
+            self.hops.clear();
+            self.known.clear();
+        }
+        self.explore(toward, ends, bandwidths);
+        let way = self.places.get(&ends[1]).copied().map(|last| {
+            self.weigh(last, latencies);
+            self.pour()
+        });
+        self.known.insert(ends, way.clone());
+        way
+    }
+
+    fn explore(&mut self, toward: &Toward, [from, to]: [NodeId; 2], bandwidths: &[f64]) {
         let Self { nodes, places, edges, .. } = self;
         let node =
             |id| Node { id, edges: 0..0, can_pass: f64::INFINITY, latency_left: 0.0, share: 0.0 };
@@ -68,9 +118,7 @@ impl Spreader {
         nodes.push(node(from));
         places.insert(from, 0);
         let mut place = 0;
-        while let Some(here) =
-            nodes.get(place).map(|node| node.id).filter(|&here| here != toward.target)
-        {
+        while let Some(here) = nodes.get(place).map(|node| node.id).filter(|&here| here != to) {
             let first = edges.len();
             toward.each_next(here, |step| {
                 let to = *places.entry(step.node).or_insert_with(|| {
@@ -125,25 +173,25 @@ impl Spreader {
     }
 
     /// Sends the flow through, and lists the widest way first.
-    fn pour(&mut self, path: &mut Path) {
+    fn pour(&mut self) -> Way {
         self.nodes[0].share = 1.0;
-        let mut widest_at = 0;
-        (path.widest, path.latency) = (0, self.nodes[0].latency_left);
+        let (start, mut widest, mut widest_at) = (self.hops.len(), 0, 0);
         for place in 0..self.nodes.len() {
-            let (first, Node { edges, share, .. }) = (path.hops.len(), self.nodes[place].clone());
+            let (first, Node { edges, share, .. }) = (self.hops.len(), self.nodes[place].clone());
             let edges = &self.edges[edges];
             for edge in edges {
                 self.nodes[edge.to].share += share * edge.weight;
                 // On a very long grid, the share of an outermost way can be too small for a float.
-                path.hops
+                self.hops
                     .push(Hop { channel: edge.channel, share: (share * edge.weight).max(1e-100) });
             }
             let best =
                 (0..edges.len()).rev().max_by(|&a, &b| edges[a].weight.total_cmp(&edges[b].weight));
             if let Some(best) = best.filter(|_| place == widest_at) {
-                path.hops.swap(path.widest, first + best);
-                (path.widest, widest_at) = (path.widest + 1, edges[best].to);
+                self.hops.swap(start + widest, first + best);
+                (widest, widest_at) = (widest + 1, edges[best].to);
             }
         }
+        Way { hops: start..self.hops.len(), widest, latency: self.nodes[0].latency_left }
     }
 }

@@ -14,7 +14,7 @@ pub use self::changes::{Change, LinkState, read_changes};
 pub use self::results::{Bottleneck, Run, Status, TaskResult, Timeline};
 use self::sharing::Sharing;
 use crate::workload::Waits;
-use crate::{Channel, Error, Flow, Path, Paths, Task, Work, Workload};
+use crate::{Channel, Error, Flow, Path, Paths, Task, Work, Workload, checked};
 
 /// What happens to the network during a run, and what to record.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -39,13 +39,7 @@ pub fn simulate(
     progress: &dyn Progress,
 ) -> Result<Run, Error> {
     let waits = workload.check(|node| network.is_host(node))?;
-    let bandwidths = network.bandwidths();
-    let is_rate = |rate: f64| (1e-18..=1e24).contains(&rate);
-    Error::unless(
-        bandwidths.iter().all(|&rate| is_rate(rate)),
-        "a link's bandwidth",
-        "a positive one",
-    )?;
+    let bandwidths = checked::bandwidths(network)?;
     let is_valid = |change: &Change| {
         let rate = if let LinkState::Bandwidth(rate) | LinkState::Share(rate) = change.state {
             rate
@@ -54,7 +48,7 @@ pub fn simulate(
         };
         (change.link as usize) < bandwidths.len()
             && (0.0..=1e18).contains(&change.time)
-            && is_rate(rate)
+            && checked::is_rate(rate)
     };
     Error::unless(
         options.changes.iter().all(is_valid),
@@ -248,24 +242,7 @@ impl<'a, N: Paths> Simulation<'a, N> {
 
     /// Looks a flow's path up, into `self.path`.
     fn route(&mut self, flow: &Flow) -> Result<bool, Error> {
-        if flow.from == flow.to {
-            self.path.set([], 0.0);
-            return Ok(true);
-        }
-        let found = self.network.find(flow.from, flow.to, flow.label, &mut self.path);
-        let is_sound = |hop: &crate::Hop| {
-            hop.channel.index() < self.run.carried.len()
-                && hop.share > 0.0
-                && hop.share < f64::INFINITY
-        };
-        let sound = !found
-            || (self.path.hops.iter().all(is_sound) && (0.0..=1e18).contains(&self.path.latency));
-        Error::unless(
-            sound,
-            "a path's link, share or latency",
-            "links of the network, positive shares and a latency of 0 or more",
-        )?;
-        Ok(found)
+        checked::find(self.network, flow, self.run.carried.len(), &mut self.path)
     }
 
     /// Puts the `bytes` that a flow has left on its path, or makes it wait for one.

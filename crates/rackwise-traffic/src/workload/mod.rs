@@ -1,13 +1,17 @@
 //! What there is to do: flows, computations, and what waits for what.
 
+mod fields;
 mod file;
 mod job;
+mod phase;
 mod poisson;
 mod schedule;
 
 pub use self::file::read_flows;
-pub use self::job::{Algorithm, Collective, Job};
+pub use self::job::Job;
+pub use self::phase::{Algorithm, Collective, Phase};
 pub use self::poisson::{Poisson, Sizes};
+pub use self::schedule::{Step, Transfer};
 use crate::Error;
 
 /// The most flows, computations and waits that a workload may have.

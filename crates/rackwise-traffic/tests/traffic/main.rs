@@ -1,6 +1,7 @@
 //! The simulator against plain progressive filling and closed forms, and the formulas against both.
 
 mod formulas;
+mod lockstep;
 mod sharing;
 mod workloads;
 

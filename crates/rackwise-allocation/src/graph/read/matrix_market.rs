@@ -4,7 +4,7 @@ use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
 
 use super::{Reading, whole};
-use crate::graph::{Graph, check_size};
+use crate::graph::check_size;
 
 /// Values are weights if all off the diagonal are whole and not negative. Otherwise only the pattern counts.
 pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
@@ -92,9 +92,10 @@ pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
     let traffic = entries
         .into_iter()
         .map(|(row, column, weight)| (row, column, if are_weights { weight } else { 1 }));
-    let graph = Graph::from_traffic(count as usize, traffic)
+    let mut reading = Reading::of_traffic(count as usize, traffic.collect())
         .map_err(|error| ParseError::caused_by(text, header, error))?;
+    reading.directed.take_if(|_| !lower.trim_end().ends_with("general"));
     let note = "The values are not all whole numbers of 0 or more, so each pair of rows that is linked counts as an edge of weight 1.";
     let notes = (values > 0 && !are_weights).then(|| note.to_owned()).into_iter().collect();
-    Ok(Reading { notes, ..if are_weights { graph } else { graph.unweighted() }.into() })
+    Ok(Reading { notes, ..if are_weights { reading } else { reading.unweighted() } })
 }

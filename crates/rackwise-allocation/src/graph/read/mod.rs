@@ -10,7 +10,7 @@ use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
 
 pub use self::profile::Profile;
-use super::Graph;
+use super::{Graph, add_up_repeats};
 use crate::Error;
 
 /// A graph from a file.
@@ -22,9 +22,35 @@ pub struct Reading {
     pub names: Vec<String>,
     /// Sentences for the user on what was left out.
     pub notes: Vec<String>,
+    /// What each vertex sends to each other, if the format tells the two directions apart.
+    directed: Option<Vec<(u32, u32, u64)>>,
 }
 
 impl Reading {
+    fn of_traffic(count: usize, traffic: Vec<(u32, u32, u64)>) -> Result<Self, Error> {
+        let graph = Graph::from_traffic(count, traffic.iter().copied())?;
+        Ok(Self { directed: Some(traffic), ..graph.into() })
+    }
+
+    /// The same with every edge of weight 1, in no direction.
+    fn unweighted(self) -> Self {
+        Self { graph: self.graph.unweighted(), directed: None, ..self }
+    }
+
+    /// What each vertex sends to each other, in order. An edge with no direction sends its weight both ways.
+    pub fn traffic(&self) -> Vec<(u32, u32, u64)> {
+        let edges = |vertex| {
+            self.graph.edges(vertex).map(move |(other, weight)| (vertex as u32, other, weight))
+        };
+        let mut all = self
+            .directed
+            .clone()
+            .unwrap_or_else(|| (0..self.graph.vertex_count()).flat_map(edges).collect());
+        all.retain(|&(from, to, weight)| from != to && weight > 0);
+        add_up_repeats(&mut all);
+        all
+    }
+
     /// The number in each vertex's name, if all are distinct numbers such as `3`, `3.0` or `rank3`.
     pub fn ranks(&self) -> Option<Vec<u64>> {
         ranks(&self.names)
@@ -42,7 +68,7 @@ fn ranks(names: &[impl AsRef<str>]) -> Option<Vec<u64>> {
 
 impl From<Graph> for Reading {
     fn from(graph: Graph) -> Self {
-        Self { graph, names: Vec::new(), notes: Vec::new() }
+        Self { graph, names: Vec::new(), notes: Vec::new(), directed: None }
     }
 }
 
@@ -61,10 +87,7 @@ pub fn any(text: &str, extension: &str) -> Result<Reading, ParseError> {
     } else if Profile::is_one(text) {
         let mut profile = Profile::default();
         profile.add(text)?;
-        profile
-            .graph()
-            .map(Reading::from)
-            .map_err(|error| ParseError::caused_by(text, first, error))
+        profile.finish().map_err(|error| ParseError::caused_by(text, first, error))
     } else if ["csv", "tsv"].contains(&&*extension) {
         table::read(text)
     } else if extension == "grf" || first.trim() == "0" {

@@ -4,9 +4,9 @@ use foldhash::HashSet;
 use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
 
-use super::whole;
+use super::{Reading, whole};
 use crate::Error;
-use crate::graph::{Graph, MAX_VERTICES};
+use crate::graph::MAX_VERTICES;
 
 /// The traffic in some profiles.
 #[derive(Debug, Clone, Default)]
@@ -44,9 +44,11 @@ impl Profile {
                 )),
             };
             let own = match line.split_ascii_whitespace().take(5).collect::<Vec<_>>()[..] {
-                ["E" | "I" | "S" | "R", from, to, bytes, "bytes"] => {
+                [kind @ ("E" | "I" | "S" | "R"), from, to, bytes, "bytes"] => {
                     self.ranks = self.ranks.max(rank(to)? as usize + 1);
-                    self.traffic.push((rank(from)?, rank(to)?, whole(text, bytes)?));
+                    // An `R` row counts what its rank fetched from the other.
+                    let (sender, receiver) = if kind == "R" { (to, from) } else { (from, to) };
+                    self.traffic.push((rank(sender)?, rank(receiver)?, whole(text, bytes)?));
                     rank(from)?
                 }
                 ["C" | "O2A" | "A2O" | "A2A", from, ..] => rank(from)?,
@@ -80,13 +82,13 @@ impl Profile {
     }
 
     /// The graph, if no rank's profile is missing.
-    pub fn graph(self) -> Result<Graph, Error> {
+    pub fn finish(self) -> Result<Reading, Error> {
         if let Some(rank) = (0..self.world as u32).find(|rank| !self.heard.contains(rank)) {
             return Err(Error::parameters(
                 format!("the profile of rank {rank} is missing"),
                 format!("give the files of all {} ranks", self.world),
             ));
         }
-        Graph::from_traffic(self.ranks.max(self.world), self.traffic)
+        Reading::of_traffic(self.ranks.max(self.world), self.traffic)
     }
 }

@@ -5,7 +5,6 @@ use rackwise_core::sheet::{Field, Sheet, cells_of_rows};
 use rackwise_core::{Bytes, ParseError};
 
 use super::{Reading, ranks};
-use crate::graph::Graph;
 
 const FIELDS: [Field; 3] = [
     Field::required(&["src", "source", "from", "sender"]),
@@ -77,10 +76,10 @@ fn pairs(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
     let traffic = traffic
         .into_iter()
         .map(|(from, to, bytes)| (places[from as usize], places[to as usize], bytes));
-    let graph = Graph::from_traffic(order.len(), traffic)
+    let reading = Reading::of_traffic(order.len(), traffic.collect())
         .map_err(|error| ParseError::caused_by(text, &text[..0], error))?;
     let names = order.into_iter().map(|place| std::mem::take(&mut names[place])).collect();
-    Ok(Reading { graph: if has_weights { graph } else { graph.unweighted() }, names, notes })
+    Ok(Reading { names, notes, ..if has_weights { reading } else { reading.unweighted() } })
 }
 
 /// It may have a title, a row of names above, and a column of the same names on the left.
@@ -135,7 +134,7 @@ fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading, ParseError>
             traffic.extend(Some((from, to, bytes(text, cell, size)?)).filter(|edge| edge.2 > 0));
         }
     }
-    let graph = Graph::from_traffic(body.len(), traffic)
+    let reading = Reading::of_traffic(body.len(), traffic)
         .map_err(|error| ParseError::caused_by(text, first_line, error))?;
     let names = first
         .iter()
@@ -143,5 +142,5 @@ fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading, ParseError>
         .filter(|_| has_top && first.len() == width)
         .map(|&name| name.to_owned())
         .collect();
-    Ok(Reading { graph, names, notes })
+    Ok(Reading { names, notes, ..reading })
 }
