@@ -1,5 +1,7 @@
 //! Means and slopes with 95% confidence intervals, and the spread of a set of values.
 
+use std::cell::Cell;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
 
@@ -40,8 +42,15 @@ fn mean(samples: &[f64]) -> f64 {
 }
 
 fn margin(standard_error: f64, degrees_of_freedom: usize) -> Option<f64> {
-    let t = StudentsT::new(0.0, 1.0, degrees_of_freedom as f64).ok()?;
-    Some(t.inverse_cdf(0.975) * standard_error)
+    thread_local! {
+        /// A quantile takes microseconds to find, and a table asks for the same one in every row.
+        static LAST: Cell<(usize, Option<f64>)> = const { Cell::new((0, None)) };
+    }
+    if LAST.get().0 != degrees_of_freedom {
+        let t = StudentsT::new(0.0, 1.0, degrees_of_freedom as f64).ok();
+        LAST.set((degrees_of_freedom, t.map(|t| t.inverse_cdf(0.975))));
+    }
+    Some(LAST.get().1? * standard_error)
 }
 
 /// The middle and the tail of some values.

@@ -19,6 +19,8 @@ pub struct Fit<M> {
     pub rms_error: f64,
     /// The greatest error as a share of the measured value.
     pub worst_share: f64,
+    /// The highest other knee, as cores or as saturation, that fits just as well.
+    pub tied_knee: Option<usize>,
 }
 
 impl<M> Fit<M> {
@@ -27,7 +29,13 @@ impl<M> Fit<M> {
         let errors = || points.iter().zip(&predicted).map(|(it, guess)| (guess - it.1, it.1));
         let rms_error = mean(errors().map(|(error, _)| error * error))?.sqrt();
         let worst_share = errors().map(|(error, seen)| (error / seen).abs()).fold(0.0, f64::max);
-        rms_error.is_finite().then_some(Self { model, predicted, rms_error, worst_share })
+        rms_error.is_finite().then_some(Self {
+            model,
+            predicted,
+            rms_error,
+            worst_share,
+            tied_knee: None,
+        })
     }
 }
 
@@ -75,8 +83,14 @@ pub fn espc(draws: &[(f64, f64)]) -> Option<Fit<Espc>> {
 fn best<M>(points: &[(f64, f64)], with_knee: impl Fn(usize) -> Option<Fit<M>>) -> Option<Fit<M>> {
     let most = points.iter().map(|point| point.0).fold(1.0, f64::max).ceil() as usize;
     let noise = 1e-12 * mean(points.iter().map(|point| point.1))?;
-    let fits = (1..=most.min(MAX_CORES)).filter_map(with_knee);
-    fits.reduce(|best, next| if next.rms_error < best.rms_error - noise { next } else { best })
+    let fits = (1..=most.min(MAX_CORES)).filter_map(|knee| Some((knee, with_knee(knee)?)));
+    fits.fold(None, |best: Option<Fit<M>>, (knee, next)| match best {
+        Some(best) if next.rms_error > best.rms_error + noise => Some(best),
+        Some(best) if next.rms_error >= best.rms_error - noise => {
+            Some(Fit { tied_knee: Some(knee), ..best })
+        }
+        _ => Some(next),
+    })
 }
 
 fn idle(draws: &[(f64, f64)]) -> Option<f64> {

@@ -6,7 +6,7 @@ use rackwise_allocation::graph::Stencil;
 use rackwise_allocation::graph::read::{self, Profile, Reading};
 use serde::{Deserialize, Serialize};
 
-use crate::input::parse_file;
+use crate::input::{self, parse_file};
 use crate::table::Cell;
 use crate::{Context, Error};
 
@@ -21,6 +21,16 @@ pub enum GraphSource {
 }
 
 impl GraphSource {
+    /// About how many processes it has, without building it.
+    pub(crate) fn size(&self) -> f64 {
+        match self {
+            Self::Stencil(text) => text
+                .parse()
+                .map_or(1.0, |it: Stencil| it.sides.into_iter().map(f64::from).product()),
+            Self::File(path) => input::lines_about(path),
+        }
+    }
+
     pub(crate) fn file(&mut self) -> Option<&mut PathBuf> {
         if let Self::File(path) = self { Some(path) } else { None }
     }
@@ -72,6 +82,24 @@ pub(crate) fn load(sources: &[GraphSource], context: &Context) -> Result<Reading
         .iter()
         .for_each(|note| context.observer.note(&format!("{}: {note}", label(sources))));
     Ok(reading)
+}
+
+/// Each process's rank for a launcher. `None` if they are numbered, but not from 0 or 1 without a gap.
+pub(crate) fn launch_ranks(reading: &Reading, context: &Context) -> Option<Vec<u32>> {
+    let Some(numbers) = reading.ranks() else {
+        if !reading.names.is_empty() {
+            context.observer.note("Ranks count the graph's processes from 0, in the order in which they first appear.");
+        }
+        return Some((0..reading.graph.vertex_count() as u32).collect());
+    };
+    let first = numbers.iter().copied().min()?.min(1);
+    let rank =
+        |&number: &u64| (number - first < numbers.len() as u64).then_some((number - first) as u32);
+    let ranks = numbers.iter().map(rank).collect::<Option<_>>()?;
+    if first == 1 {
+        context.observer.note("The graph's process 1 is rank 0.");
+    }
+    Some(ranks)
 }
 
 /// A process as tables show it: by its name in the file, or by its place from 0.

@@ -34,18 +34,7 @@ pub(crate) fn parse_noting<T>(
 
 /// The text of a UTF-8 file, or of a UTF-16 file with a byte-order mark. Either may be gzipped.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
-    let unreadable = |error: io::Error| match error.kind() {
-        io::ErrorKind::InvalidData => {
-            Error::file(path, "this is not UTF-8 text", "save it as UTF-8")
-        }
-        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput => Error::file(
-            path,
-            format!("this packed file is damaged: {error}"),
-            "fetch or pack it again",
-        ),
-        io::ErrorKind::NotFound => Error::file(path, "there is no such file", "check the path"),
-        _ => Error::file(path, error, "give the path of a file that you can read"),
-    };
+    let unreadable = |error| unreadable(path, error);
     let too_large =
         || Error::file(path, "the file is past the limit of 1 GiB", "use a smaller one");
 
@@ -68,5 +57,26 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
         Err(Error::file(path, "this is not UTF-8 text: it holds zero bytes", "save it as UTF-8"))
     } else {
         Ok(text)
+    }
+}
+
+/// A guess at a file's lines from its size alone, and at least 1.
+pub(crate) fn lines_about(path: &Path) -> f64 {
+    1.0 + path.metadata().map_or(0.0, |file| file.len() as f64 / 30.0)
+}
+
+/// Why a file could not be read, for its user.
+pub(crate) fn unreadable(path: &Path, error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::InvalidData => {
+            Error::file(path, "this is not UTF-8 text", "save it as UTF-8")
+        }
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput => Error::file(
+            path,
+            format!("this packed file is damaged: {error}"),
+            "fetch or pack it again",
+        ),
+        io::ErrorKind::NotFound => Error::file(path, "there is no such file", "check the path"),
+        _ => Error::file(path, error, "give the path of a file that you can read"),
     }
 }

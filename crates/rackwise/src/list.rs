@@ -45,6 +45,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
         Ok(vec![T::deserialize(one.into_deserializer())?])
     }
 
+    fn visit_u64<E: de::Error>(self, one: u64) -> Result<Vec<T>, E> {
+        Ok(vec![T::deserialize(one.into_deserializer())?])
+    }
+
     fn visit_f64<E: de::Error>(self, one: f64) -> Result<Vec<T>, E> {
         Ok(vec![T::deserialize(one.into_deserializer())?])
     }

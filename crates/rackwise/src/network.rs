@@ -2,13 +2,39 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::{Mutex, PoisonError};
 
+use rackwise_core::Bandwidth;
 use rackwise_topology::generate::Generator;
-use rackwise_topology::{Failures, Network, read};
+use rackwise_topology::{Failures, Network, NodeId, read};
 use serde::{Deserialize, Serialize};
 
-use crate::input::parse_file;
+use crate::input::{self, parse_file};
 use crate::{Context, Error};
+
+/// The networks that were last loaded, for runs that would load them again.
+#[derive(Default)]
+pub(crate) struct RecentNetworks(Mutex<Vec<(NetworkSource, read::Reading)>>);
+
+impl RecentNetworks {
+    const MOST_NETWORKS: usize = 32;
+    const MOST_LINKS: usize = 1 << 20;
+
+    fn get(&self, source: &NetworkSource) -> Option<read::Reading> {
+        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.iter().rfind(|(other, _)| other == source).map(|(_, reading)| reading.clone())
+    }
+
+    fn keep(&self, source: &NetworkSource, reading: &read::Reading) {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.len() >= Self::MOST_NETWORKS
+            || known.iter().map(|it| it.1.network.link_count()).sum::<usize>() > Self::MOST_LINKS
+        {
+            known.clear();
+        }
+        known.push((source.clone(), reading.clone()));
+    }
+}
 
 /// Where a network comes from. A text that starts like `torus:` is a generator, and any other is
 /// a path; `./torus:4` is a file.
@@ -39,6 +65,17 @@ impl NetworkSource {
 
     /// Reads or generates the network, with the reader's notes.
     pub(crate) fn load(&self, context: &Context) -> Result<read::Reading, Error> {
+        let is_random = matches!(self, Self::Generated(generator, _) if generator.is_random());
+        let Some(recent) = context.networks.filter(|_| !is_random) else {
+            return self.load_afresh(context);
+        };
+        recent.get(self).map_or_else(
+            || self.load_afresh(context).inspect(|reading| recent.keep(self, reading)),
+            Ok,
+        )
+    }
+
+    fn load_afresh(&self, context: &Context) -> Result<read::Reading, Error> {
         match self {
             Self::Generated(generator, text) => {
                 context.observer.stage(&format!("Building {text}"));
@@ -52,6 +89,14 @@ impl NetworkSource {
                 format!("check the path, or use a generator: {}", Generator::EXAMPLES.join("  ")),
             )),
             Self::File(path) => parse_file(path, read::any),
+        }
+    }
+
+    /// About how many nodes it has, without building it.
+    pub(crate) fn size(&self) -> f64 {
+        match self {
+            Self::Generated(generator, _) => generator.node_count() as f64,
+            Self::File(path) => input::lines_about(path),
         }
     }
 }
@@ -80,6 +125,13 @@ pub(crate) fn required(
 /// The network without the nodes and links that a file names.
 pub(crate) fn without(network: &Network, names: &Path) -> Result<Network, Error> {
     Ok(network.without(&parse_file(names, |text| Failures::named(network, text))?))
+}
+
+/// The bytes a second of a host's fastest link, which are positive even if it has none.
+pub(crate) fn fastest_link(network: &Network, host: NodeId) -> f64 {
+    let rates =
+        network.ports(host).iter().filter_map(|port| network.link_spec(port.link).bandwidth);
+    rates.map(Bandwidth::bytes_per_second).fold(f64::MIN_POSITIVE, f64::max)
 }
 
 impl FromStr for NetworkSource {

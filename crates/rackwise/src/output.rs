@@ -17,14 +17,14 @@ const LEDGER: &str = ".rackwise";
 /// A file in it is replaced only if rackwise wrote it, nobody has changed it since, and the run
 /// does not read it. Such a file that the run does not write is removed, as it belongs to other results.
 #[derive(Debug)]
-pub struct OutputFolder {
+pub(crate) struct OutputFolder {
     path: PathBuf,
     inputs: Vec<PathBuf>,
 }
 
 impl OutputFolder {
     /// The folder at `path`, for a run that reads `inputs`. Nothing is created yet.
-    pub fn new(path: &Path, inputs: &[&Path]) -> Result<Self, Error> {
+    pub(crate) fn new(path: &Path, inputs: &[&Path]) -> Result<Self, Error> {
         if path.exists() && !path.is_dir() {
             return Err(Error::file(path, "this is a file, not a folder", "give --out a folder"));
         }
@@ -33,12 +33,12 @@ impl OutputFolder {
     }
 
     /// Whether the run reads the file of this name.
-    pub fn holds_input(&self, name: &str) -> bool {
+    pub(crate) fn holds_input(&self, name: &str) -> bool {
         self.path.join(name).canonicalize().is_ok_and(|path| self.inputs.contains(&path))
     }
 
     /// Fails unless all these files may be written. Call it before long work.
-    pub fn check<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
+    pub(crate) fn check<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
         let ledger = self.ledger();
         for name in names {
             let path = self.path.join(name);
@@ -56,19 +56,45 @@ impl OutputFolder {
     }
 
     /// Writes files by name. None is replaced until all are safely on disk.
-    pub fn write(&self, files: &[(String, Vec<u8>)]) -> Result<(), Error> {
+    pub(crate) fn write(&self, files: &[(String, String)]) -> Result<(), Error> {
         self.check(files.iter().map(|(name, _)| name.as_str()))?;
         self.replace(files)
             .map_err(|source| Error::Write { what: self.path.display().to_string(), source })
     }
 
-    fn replace(&self, files: &[(String, Vec<u8>)]) -> io::Result<()> {
+    /// Writes a file that says itself whose it is. The ledger stays as it is, so many processes may do this at once.
+    pub(crate) fn write_unlisted(&self, name: &str, text: &str) -> Result<(), Error> {
+        let write = || {
+            fs::create_dir_all(&self.path)?;
+            self.stage(text)?.persist(self.path.join(name))?;
+            Ok(())
+        };
+        write().map_err(|source| Error::Write {
+            what: self.path.join(name).display().to_string(),
+            source,
+        })
+    }
+
+    /// The files whose names start like this, in order. A folder that is not there has none.
+    pub(crate) fn starting_with(&self, prefix: &str) -> Vec<PathBuf> {
+        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        let mut paths: Vec<PathBuf> = entries
+            .filter(|it| it.file_name().to_string_lossy().starts_with(prefix))
+            .map(|it| it.path())
+            .collect();
+        paths.sort();
+        paths
+    }
+
+    fn replace(&self, files: &[(String, String)]) -> io::Result<()> {
         fs::create_dir_all(&self.path)?;
         let staged: Vec<_> =
-            files.iter().map(|(_, bytes)| self.stage(bytes)).collect::<Result<_, _>>()?;
+            files.iter().map(|(_, text)| self.stage(text)).collect::<Result<_, _>>()?;
         let old = self.ledger();
-        let new: Vec<_> =
-            files.iter().map(|(name, bytes)| entry(Sha256::digest(bytes), name)).collect();
+        let new: Vec<_> = files
+            .iter()
+            .map(|(name, text)| entry(&format!("{:x}", Sha256::digest(text)), name))
+            .collect();
 
         // While old and new files are mixed, the ledger vouches for both.
         self.write_ledger(old.iter().chain(&new))?;
@@ -93,15 +119,15 @@ impl OutputFolder {
         let path = self.path.join(name);
         path.file_name().is_some_and(|file| file == name)
             && path.symlink_metadata().is_ok_and(|found| found.is_file())
-            && digest_of(&path).is_ok_and(|digest| ledger.contains(&entry(digest, name)))
+            && digest_of(&path).is_ok_and(|digest| ledger.contains(&entry(&digest, name)))
     }
 
-    fn stage(&self, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    fn stage(&self, text: &str) -> io::Result<NamedTempFile> {
         // The usual temporary file is private, which a result should not be.
         let mut file = tempfile::Builder::new()
             .prefix(".rackwise-")
             .make_in(&self.path, |path| File::create_new(path))?;
-        file.write_all(bytes)?;
+        file.write_all(text.as_bytes())?;
         Ok(file)
     }
 
@@ -112,17 +138,18 @@ impl OutputFolder {
 
     fn write_ledger<'a>(&self, entries: impl Iterator<Item = &'a String>) -> io::Result<()> {
         let text: String = entries.flat_map(|line| [line, "\n"]).collect();
-        self.stage(text.as_bytes())?.persist(self.path.join(LEDGER))?;
+        self.stage(&text)?.persist(self.path.join(LEDGER))?;
         Ok(())
     }
 }
 
-fn digest_of(path: &Path) -> io::Result<sha2::digest::Output<Sha256>> {
+/// A file's SHA-256, in hexadecimal.
+pub(crate) fn digest_of(path: &Path) -> io::Result<String> {
     let mut hasher = Sha256::new();
     io::copy(&mut File::open(path)?, &mut hasher)?;
-    Ok(hasher.finalize())
+    Ok(format!("{:x}", hasher.finalize()))
 }
 
-fn entry(digest: sha2::digest::Output<Sha256>, name: &str) -> String {
-    format!("{digest:x} {name}")
+fn entry(digest: &str, name: &str) -> String {
+    format!("{digest} {name}")
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Error;
+use crate::network::RecentNetworks;
 use crate::report::Block;
 use crate::table::Table;
 
@@ -15,6 +16,9 @@ use crate::table::Table;
 pub trait Study: clap::Args + Serialize + DeserializeOwned {
     /// The tables that the study can give, `summary` first.
     const TABLES: &[TableInfo];
+
+    /// The columns of the summary that a sweep plots first, where they vary.
+    const HEADLINES: &[&str];
 
     /// The typed result that tables and report are made from.
     type Outcome;
@@ -45,6 +49,11 @@ pub trait Study: clap::Args + Serialize + DeserializeOwned {
 
     /// The paths of the files that the study reads.
     fn files(&mut self) -> Vec<&mut PathBuf>;
+
+    /// A rough measure of the work, by which a sweep balances its shards. Only ratios matter.
+    fn effort(&self) -> f64 {
+        1.0
+    }
 }
 
 /// A table that a study can give.
@@ -67,12 +76,26 @@ pub struct Context<'a> {
     pub report: bool,
     /// Who hears how the run is going.
     pub observer: &'a dyn Observer,
+    /// The networks that earlier runs of a sweep have loaded.
+    pub(crate) networks: Option<&'a RecentNetworks>,
 }
 
 impl<'a> Context<'a> {
     /// Asks for nothing yet, silently.
     pub fn new(seed: u64) -> Self {
-        Self { seed: Seed(seed), tables: Vec::new(), report: false, observer: &Silent }
+        Self {
+            seed: Seed(seed),
+            tables: Vec::new(),
+            report: false,
+            observer: &Silent,
+            networks: None,
+        }
+    }
+
+    /// Lets `observer` hear how the run is going.
+    #[must_use]
+    pub fn with_observer(self, observer: &'a dyn Observer) -> Self {
+        Self { observer, ..self }
     }
 
     /// Also asks for these tables.

@@ -4,6 +4,7 @@ mod allocation;
 mod election;
 mod fabrics;
 mod graphs;
+mod job;
 mod partition;
 mod power;
 mod process;
@@ -36,6 +37,7 @@ enum Area {
     Power,
     Allocation,
     Partition,
+    Job,
 }
 
 /// What every area's benchmark works with.
@@ -63,10 +65,7 @@ impl Bench {
         let shell = Shell::new()?;
         shell.change_dir(crate::root());
 
-        cmd!(shell, "cargo build --release --quiet --package rackwise").quiet().run()?;
-        // This program is a release build too, so the command lies beside it.
-        let rackwise = std::env::current_exe()?
-            .with_file_name(format!("rackwise{}", std::env::consts::EXE_SUFFIX));
+        let rackwise = crate::build_command(&shell)?;
         let workshop = Workshop { folder: shell.create_dir("target/bench")?, rackwise, shell };
         let areas = match &self.area {
             Some(Area::Topology) => &[Area::Topology, Area::Fabrics],
@@ -82,6 +81,7 @@ impl Bench {
                 Area::Power => power::run(&workshop)?,
                 Area::Allocation => allocation::run(&workshop)?,
                 Area::Partition => partition::run(&workshop)?,
+                Area::Job => job::run(&workshop)?,
             }
         }
         Ok(())

@@ -21,7 +21,11 @@ impl Run {
         // On Linux a child's peak memory starts from that of this process, which this resets.
         let _ = std::fs::write("/proc/self/clear_refs", "5");
         let started = Instant::now();
-        let mut child = Command::new(&program).args(arguments).stdout(Stdio::piped()).spawn()?;
+        let mut child = Command::new(&program)
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         let mut output = String::new();
         child.stdout.take().context("the process has no output")?.read_to_string(&mut output)?;
         let end = child.wait4()?;

@@ -197,7 +197,7 @@ impl Lab<'_> {
         let (observer, table) =
             (&Quiet(self.terminal), scenario.table.as_deref().unwrap_or("summary"));
         let context =
-            Context { observer, ..Context::new(scenario.seed) }.with_tables(&["summary", table]);
+            Context::new(scenario.seed).with_observer(observer).with_tables(&["summary", table]);
         let run = |value| {
             let mut study = S::try_from(scenario.study.clone())
                 .ok()

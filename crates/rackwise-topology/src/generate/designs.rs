@@ -69,7 +69,7 @@ impl Design {
     }
 
     /// The switches, the hosts, and the mean links of a switch to others.
-    fn size(&self) -> (f64, f64, f64) {
+    pub(super) fn size(&self) -> (f64, f64, f64) {
         let real = |count: &usize| *count as f64;
         let two_tiers = |leaves: f64, hosts, uplinks, spines: f64| {
             (leaves + spines, hosts, 2.0 * leaves * real(uplinks) / (leaves + spines))

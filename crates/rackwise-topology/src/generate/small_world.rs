@@ -25,7 +25,7 @@ use crate::{Error, Lattice, LinkSpec, Network, NodeId};
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct SmallWorld {
-    lattice: Lattice,
+    pub(super) lattice: Lattice,
     shortcuts: Shortcuts,
     alpha: f64,
 }

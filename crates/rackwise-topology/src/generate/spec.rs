@@ -74,6 +74,23 @@ impl Generator {
         text.split_once(':').is_some_and(|(name, _)| example_of(name).is_some())
     }
 
+    /// Whether the network depends on the seed.
+    pub fn is_random(&self) -> bool {
+        matches!(self.0, Kind::SmallWorld { .. } | Kind::Design(Design::Jellyfish { .. }))
+    }
+
+    /// The number of nodes that it would have.
+    pub fn node_count(&self) -> usize {
+        match &self.0 {
+            Kind::Grid(lattice) | Kind::Ibt { lattice, .. } => lattice.cell_count() as usize,
+            Kind::SmallWorld { design, .. } => design.lattice.cell_count() as usize,
+            Kind::Star(hosts) => hosts + 1,
+            Kind::FatTree(ports) => ports * ports * (ports + 5) / 4,
+            Kind::Hypercube(dimensions) => 1 << dimensions,
+            Kind::Design(design) => (design.size().0 + design.size().1) as usize,
+        }
+    }
+
     /// Builds the network. Only a small world and a Jellyfish use `seed`, and only an ensemble takes long.
     pub fn build(&self, seed: Seed, progress: &dyn Progress) -> Result<Network, Error> {
         let network = match &self.0 {
@@ -94,12 +111,12 @@ impl Generator {
     }
 }
 
-fn normal(word: &str) -> String {
-    word.trim().to_lowercase().replace(['-', '_'], "")
+fn normal(word: &str) -> impl Iterator<Item = char> {
+    word.trim().chars().filter(|it| !['-', '_'].contains(it)).map(|it| it.to_ascii_lowercase())
 }
 
 fn example_of(name: &str) -> Option<&'static str> {
-    let is_it = |example: &&str| example.split(':').next().map(normal) == Some(normal(name));
+    let is_it = |example: &&str| normal(example).take_while(|&it| it != ':').eq(normal(name));
     Generator::EXAMPLES.iter().copied().find(is_it)
 }
 
@@ -116,7 +133,7 @@ impl FromStr for Generator {
         let size = fields.next_if(|first| !first.contains('=')).unwrap_or_default();
         let mut options = Options { fields: fields.collect(), known: Vec::new(), example };
 
-        let kind = match normal(name).as_str() {
+        let kind = match normal(name).collect::<String>().as_str() {
             "torus" => Kind::Grid(Lattice::torus(&options.sides(size)?)?),
             "mesh" => Kind::Grid(Lattice::mesh(&options.sides(size)?)?),
             "ibt" => options.ibt(size)?,
@@ -260,7 +277,7 @@ impl<'a> Options<'a> {
     fn take(&mut self, key: &'static str) -> Option<&'a str> {
         self.known.push(key);
         let value_of = |field: &'a str| {
-            field.split_once('=').filter(|(name, _)| normal(name) == normal(key)).map(|kv| kv.1)
+            field.split_once('=').filter(|(name, _)| normal(name).eq(normal(key))).map(|kv| kv.1)
         };
         let place = self.fields.iter().position(|field| value_of(field).is_some())?;
         value_of(self.fields.remove(place))

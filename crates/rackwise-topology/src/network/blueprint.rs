@@ -1,9 +1,11 @@
 //! What a network was built from. All its damaged versions share one copy.
 
 use std::fmt::{Display, Write};
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use crate::lattice::Orbits;
 use crate::{Lattice, LinkSpec, NodeId, Role};
@@ -38,29 +40,54 @@ impl Blueprint {
 
     pub(super) fn link_names(&self) -> &Names {
         self.link_names.get_or_init(|| {
-            // Node names take part, as a node may be called `a--b`.
-            let mut uses: HashMap<String, u32> = HashMap::with_capacity(self.links.len());
-            uses.extend(self.node_names().iter().map(|name| (name.to_owned(), 1)));
-            let unique = |[a, b]: &[LinkEnd; 2]| {
-                let plain = format!("{}--{}", self.end_name(*a), self.end_name(*b));
-                let mut name = plain.clone();
-                while uses.contains_key(&name) {
-                    let count = uses.entry(plain.clone()).or_default();
-                    *count += 1;
-                    name = format!("{plain}#{count}");
+            let (nodes, hasher) = (self.node_names(), RandomState::default());
+            let mut names =
+                Names { text: String::new(), ends: Vec::with_capacity(self.links.len()) };
+            // Each name's place among the nodes and then the links, and how often it was wanted.
+            let mut uses = HashTable::<(u32, u32)>::with_capacity(self.links.len());
+            fn known<'a>(nodes: &'a Names, links: &'a Names, place: u32) -> &'a str {
+                (place as usize)
+                    .checked_sub(nodes.ends.len())
+                    .map_or_else(|| nodes.get(place as usize), |link| links.get(link))
+            }
+            // A node may be called `a--b` too.
+            for (place, name) in (0..).zip(nodes.iter()).filter(|(_, name)| name.contains("--")) {
+                uses.insert_unique(hasher.hash_one(name), (place, 1), |it| {
+                    hasher.hash_one(nodes.get(it.0 as usize))
+                });
+            }
+            let mut name = String::new();
+            for (place, ends) in (nodes.ends.len() as u32..).zip(&self.links) {
+                self.write_plain_name(ends, &mut name);
+                let plain = name.len();
+                let is_named = |name: &str, it: &(u32, u32)| known(nodes, &names, it.0) == name;
+                while uses.find(hasher.hash_one(&*name), |it| is_named(&name, it)).is_some() {
+                    name.truncate(plain);
+                    if let Some((_, count)) =
+                        uses.find_mut(hasher.hash_one(&*name), |it| is_named(&name, it))
+                    {
+                        *count += 1;
+                        name += &format!("#{count}");
+                    }
                 }
-                uses.insert(name.clone(), 1);
-                name
-            };
-            self.links.iter().map(unique).collect()
+                names.push_str(&name);
+                uses.insert_unique(hasher.hash_one(&*name), (place, 1), |it| {
+                    hasher.hash_one(known(nodes, &names, it.0))
+                });
+            }
+            names
         })
     }
 
-    fn end_name(&self, end: LinkEnd) -> impl Display {
-        std::fmt::from_fn(move |out| {
-            out.write_str(self.node_names().get(end.node.index()))?;
-            if self.labelled_ports { write!(out, "[{}]", end.port) } else { Ok(()) }
-        })
+    fn write_plain_name(&self, ends: &[LinkEnd; 2], name: &mut String) {
+        name.clear();
+        for (end, before) in ends.iter().zip(["", "--"]) {
+            name.extend([before, self.node_names().get(end.node.index())]);
+            if self.labelled_ports {
+                // Writing to a string cannot fail.
+                let _ = write!(name, "[{}]", end.port);
+            }
+        }
     }
 }
 
@@ -75,6 +102,11 @@ impl Names {
     pub(super) fn push(&mut self, name: impl Display) {
         // Writing to a string cannot fail.
         let _ = write!(self.text, "{name}");
+        self.ends.push(self.text.len());
+    }
+
+    fn push_str(&mut self, name: &str) {
+        self.text.push_str(name);
         self.ends.push(self.text.len());
     }
 

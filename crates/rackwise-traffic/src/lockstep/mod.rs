@@ -21,10 +21,8 @@ mod timer;
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
-
 use self::timer::Timer;
-use crate::{Channel, Error, Flow, Paths, Step, Transfer};
+use crate::{Channel, Error, Flow, Hop, Paths, Step, Transfer};
 
 /// The communication of one round of a job.
 #[derive(Debug, Clone, Copy)]
@@ -67,35 +65,38 @@ impl Round<'_> {
     pub fn pace(&self, network: &mut impl Paths) -> Result<Option<Pace>, Error> {
         self.check(network)?;
         let mut timer = Timer::new(network)?;
-        let (mut pace, mut uses) = (Pace::default(), HashMap::<Channel, f64>::default());
-        let mut bytes = vec![0.0; timer.loads.channels()];
+        timer.route_background(self, network, |_, _| {})?;
+        let mut pace = Pace::default();
+        let mut uses: Vec<Option<ChannelUse>> = vec![None; timer.loads.channels()];
         for step in self.steps {
             let mut hops = 0.0;
             let timed = timer.time(self, step, network, |transfer, path| {
                 let sent = step.transfers[transfer].bytes * step.repeats as f64;
-                path.hops.iter().for_each(|hop| bytes[hop.channel.index()] += sent * hop.share);
+                for &Hop { channel, share } in &path.hops {
+                    uses[channel.index()]
+                        .get_or_insert(ChannelUse { channel, bytes: 0.0, limiting: 0.0 })
+                        .bytes += sent * share;
+                }
                 hops += path.hops.len() as f64;
             })?;
             let Some(timed) = timed else { return Ok(None) };
             let seconds = timed.seconds * step.repeats as f64;
-            timed.loads.iter().for_each(|&(channel, _)| _ = uses.entry(channel).or_default());
-            timed.limits.iter().for_each(|&channel| *uses.entry(channel).or_default() += seconds);
+            for channel in &timed.limits {
+                uses[channel.index()].iter_mut().for_each(|used| used.limiting += seconds);
+            }
             let hops_each = hops / step.transfers.len().max(1) as f64;
             pace.effort += match (timed.is_simulated, network.keeps_paths()) {
                 (true, _) => SIMULATION_EFFORT * (hops + hops_each * self.background.len() as f64),
-                (false, true) => 4.0 * hops * hops_each / timed.loads.len().max(1) as f64,
+                (false, true) => {
+                    4.0 * (timed.loads.len() as f64
+                        + hops * hops_each / timed.loads.len().max(1) as f64)
+                }
                 (false, false) => hops,
             };
             pace.seconds += seconds;
             pace.steps.push(timed.seconds);
         }
-        let used = |(channel, limiting): (Channel, _)| ChannelUse {
-            channel,
-            bytes: bytes[channel.index()],
-            limiting,
-        };
-        pace.channels = uses.into_iter().map(used).collect();
-        pace.channels.sort_unstable_by_key(|it| it.channel);
+        pace.channels = uses.into_iter().flatten().collect();
         Ok(Some(pace))
     }
 
@@ -127,13 +128,17 @@ impl Round<'_> {
             self.steps.iter().flat_map(|step| &step.transfers).all(is_valid),
             "a transfer's rank or size",
             "hosts of the network and a size of 0 or more",
+        )?;
+        let is_steady = |it: &Flow| {
+            network.is_host(it.from)
+                && network.is_host(it.to)
+                && (1e-18..=1e18).contains(&it.weight)
+                && it.cap >= 1e-18
+        };
+        Error::unless(
+            self.background.iter().all(is_steady),
+            "a background flow's host, weight or cap",
+            "hosts of the network, and positive weights and caps",
         )
-    }
-
-    /// The size of each of a step's transfers, if they are alike and have the network to themselves.
-    fn common_size(&self, step: &Step) -> Option<f64> {
-        let bytes = step.transfers.first().map_or(0.0, |first| first.bytes);
-        (self.background.is_empty() && step.transfers.iter().all(|it| it.bytes == bytes))
-            .then_some(bytes)
     }
 }

@@ -4,8 +4,9 @@ use rackwise_core::{Progress, Task};
 use rayon::prelude::*;
 
 use super::Round;
+use super::loads::Background;
 use super::timer::{Timed, Timer};
-use crate::{Error, Paths};
+use crate::{Error, Path, Paths};
 
 /// The most crossings of a link by a transfer that are listed. Each takes 4 bytes.
 const MAX_CROSSINGS: usize = 1 << 28;
@@ -40,9 +41,9 @@ impl Round<'_> {
 /// The round with no outage.
 struct Before {
     steps: Vec<StepBefore>,
-    /// For each link the transfers that cross it, counted through all steps.
+    background: Background,
+    /// For each link, what crosses it: the background flows and then each step's transfers, counted through.
     crossings: Vec<Vec<u32>>,
-    carries_background: Vec<bool>,
 }
 
 struct StepBefore {
@@ -54,47 +55,31 @@ struct StepBefore {
 impl Before {
     fn find(round: &Round, network: &mut impl Paths) -> Result<Option<Self>, Error> {
         let mut timer = Timer::new(network)?;
-        let links = timer.loads.channels() / 2;
-        let mut before = Self {
-            steps: Vec::new(),
-            crossings: vec![Vec::new(); links],
-            carries_background: vec![false; links],
-        };
-        let (mut first_transfer, mut count) = (0, 0);
-        for step in round.steps {
-            let timed = timer.time(round, step, network, |place, path| {
-                count += path.hops.len();
-                for hop in path.hops.iter().filter(|_| count <= MAX_CROSSINGS) {
-                    before.crossings[hop.channel.link() as usize]
-                        .push((first_transfer + place) as u32);
-                }
-            })?;
-            let Some(timed) = timed else { return Ok(None) };
-            if count > MAX_CROSSINGS {
-                return Err(Error::parameters(
-                    format!(
-                        "the transfers cross links more than the limit of {MAX_CROSSINGS} times for a ranking"
-                    ),
-                    "use fewer ranks, or a routing with one path for each",
-                ));
+        let (mut crossings, mut count) = (vec![Vec::new(); timer.loads.channels() / 2], 0);
+        let mut list = |number: usize, path: &Path| {
+            count += path.hops.len();
+            for hop in path.hops.iter().filter(|_| count <= MAX_CROSSINGS) {
+                crossings[hop.channel.link() as usize].push(number as u32);
             }
-            before.steps.push(StepBefore {
-                timed,
-                common_size: round.common_size(step),
-                first_transfer,
-            });
+        };
+        timer.route_background(round, network, &mut list)?;
+        let (mut steps, mut first_transfer) = (Vec::new(), round.background.len());
+        for step in round.steps {
+            let timed = timer
+                .time(round, step, network, |place, path| list(first_transfer + place, path))?;
+            let Some(timed) = timed else { return Ok(None) };
+            steps.push(StepBefore { timed, common_size: step.common_size(), first_transfer });
             first_transfer += step.transfers.len();
         }
-        for flow in round.background {
-            if timer.route(flow, network)? {
-                timer
-                    .path
-                    .hops
-                    .iter()
-                    .for_each(|hop| before.carries_background[hop.channel.link() as usize] = true);
-            }
+        if count > MAX_CROSSINGS {
+            return Err(Error::parameters(
+                format!(
+                    "the transfers cross links more than the limit of {MAX_CROSSINGS} times for a ranking"
+                ),
+                "use fewer ranks, or a routing with one path for each",
+            ));
         }
-        Ok(Some(before))
+        Ok(Some(Self { steps, background: timer.background, crossings }))
     }
 
     fn seconds_without<N: Paths>(
@@ -113,9 +98,19 @@ impl Before {
             .collect();
         moved.sort_unstable();
         moved.dedup();
-        let moves_background =
-            links.iter().any(|&link| self.carries_background.get(link as usize) == Some(&true));
-        let (mut seconds, mut moved) = (0.0, &moved[..]);
+        let (others, mut moved) =
+            moved.split_at(moved.partition_point(|&flow| (flow as usize) < round.background.len()));
+        if !damaged.keeps_paths() {
+            timer.route_background(round, damaged, |_, _| {})?;
+        } else if !others.is_empty() || !moved.is_empty() {
+            timer.background.clone_from(&self.background);
+            for flow in others.iter().map(|&place| &round.background[place as usize]) {
+                timer.shift_background(flow, 1, damaged)?;
+                timer.shift_background(flow, -1, intact)?;
+            }
+            timer.background.settle(&timer.loads);
+        }
+        let mut seconds = 0.0;
         for (step, before) in round.steps.iter().zip(&self.steps) {
             let end = before.first_transfer + step.transfers.len();
             let here;
@@ -123,7 +118,7 @@ impl Before {
                 moved.split_at(moved.partition_point(|&transfer| (transfer as usize) < end));
             let timed = if !damaged.keeps_paths() {
                 timer.time(round, step, damaged, |_, _| {})?
-            } else if here.is_empty() && !moves_background {
+            } else if here.is_empty() && others.is_empty() {
                 seconds += before.timed.seconds * step.repeats as f64;
                 continue;
             } else {

@@ -1,7 +1,7 @@
 //! The time of one step.
 
 use super::Round;
-use super::loads::{self, Load, Loads};
+use super::loads::{self, Background, Load, Loads};
 use crate::{
     Bottleneck, Channel, Error, Flow, Options, Path, Paths, Silent, Step, Transfer, Workload,
     checked, simulate,
@@ -10,6 +10,7 @@ use crate::{
 /// Times one step after another.
 pub(super) struct Timer {
     pub(super) loads: Loads,
+    pub(super) background: Background,
     pub(super) path: Path,
 }
 
@@ -24,13 +25,48 @@ pub(super) struct Timed {
 
 impl Timer {
     pub(super) fn new(network: &impl Paths) -> Result<Self, Error> {
-        Ok(Self { loads: Loads::new(checked::bandwidths(network)?), path: Path::default() })
+        Ok(Self {
+            loads: Loads::new(checked::bandwidths(network)?),
+            background: Background::default(),
+            path: Path::default(),
+        })
     }
 
     /// Finds a transfer's path, into `self.path`.
     #[inline]
     pub(super) fn route(&mut self, flow: &Flow, network: &mut impl Paths) -> Result<bool, Error> {
         checked::find(network, flow, self.loads.channels(), &mut self.path)
+    }
+
+    /// Routes the round's background, which must come before its steps. `visit` sees each flow's place and path.
+    pub(super) fn route_background(
+        &mut self,
+        round: &Round,
+        network: &mut impl Paths,
+        mut visit: impl FnMut(usize, &Path),
+    ) -> Result<(), Error> {
+        self.background = Background::default();
+        for (place, flow) in round.background.iter().enumerate() {
+            if self.shift_background(flow, 1, network)? {
+                visit(place, &self.path);
+            }
+        }
+        self.background.settle(&self.loads);
+        Ok(())
+    }
+
+    /// See [`Background::add`]. Returns whether the flow has a path.
+    pub(super) fn shift_background(
+        &mut self,
+        flow: &Flow,
+        sign: i128,
+        network: &mut impl Paths,
+    ) -> Result<bool, Error> {
+        let found = self.route(flow, network)?;
+        if found {
+            self.background.add(flow, &self.path, sign, self.loads.channels());
+        }
+        Ok(found)
     }
 
     /// `None` if a transfer has no path. `visit` sees each transfer's place and path.
@@ -49,7 +85,7 @@ impl Timer {
             self.loads.add(&self.path);
             visit(place, &self.path);
         }
-        self.conclude(round, step, round.common_size(step), network)
+        self.conclude(round, step, step.common_size(), network)
     }
 
     /// The step's time from its loads where they prove it, and otherwise by simulation.
@@ -60,7 +96,7 @@ impl Timer {
         common_size: Option<f64>,
         network: &mut impl Paths,
     ) -> Result<Option<Timed>, Error> {
-        let proven = common_size.and_then(|bytes| self.loads.proven_time(bytes));
+        let proven = common_size.and_then(|bytes| self.loads.proven_time(bytes, &self.background));
         let loads = self.loads.take();
         if let Some((seconds, limits)) = proven {
             return Ok(Some(Timed { seconds, limits, loads, is_simulated: false }));
@@ -86,6 +122,14 @@ impl Timer {
             limits.dedup();
             Timed { seconds, limits, loads, is_simulated: true }
         }))
+    }
+}
+
+impl Step {
+    /// The size of each transfer, if they are alike.
+    pub(super) fn common_size(&self) -> Option<f64> {
+        let bytes = self.transfers.first().map_or(0.0, |first| first.bytes);
+        self.transfers.iter().all(|it| it.bytes == bytes).then_some(bytes)
     }
 }
 

@@ -92,8 +92,8 @@ proptest! {
     #![proptest_config(seeded(1500))]
 
     #[test]
-    fn paces_and_outages_equal_plain_simulation(mut network in networks(), steps in steps(), noisy in prop::bool::weighted(0.25)) {
-        let noise = [Flow { cap: 0.5, ..Flow::new(0, 3, f64::INFINITY) }, Flow::new(2, 1, f64::INFINITY)];
+    fn paces_and_outages_equal_plain_simulation(mut network in networks(), steps in steps(), noisy in any::<bool>(), cap in 0.1..3.0) {
+        let noise = [Flow { cap, weight: 0.75, ..Flow::new(0, 3, f64::INFINITY) }, Flow::new(2, 1, f64::INFINITY)];
         let round = Round { steps: &steps, background: if noisy { &noise } else { &[] } };
         assert_close(round.pace(&mut network).unwrap().unwrap().seconds, simulated(round, &mut network).unwrap());
 

@@ -1,21 +1,24 @@
 //! The `rackwise` command: flags or a scenario in, a table and a report out.
 
+mod sbatch;
 mod terminal;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 
 pub use self::terminal::Terminal;
-use crate::report::{Block, Report};
+use crate::run::REPORT;
 use crate::studies::AnyStudy;
 use crate::study::check_table;
-use crate::table::Format;
-use crate::{Context, EXAMPLES, Error, Findings, Observer, OutputFolder, Scenario};
+use crate::table::{Format, Table};
+use crate::{EXAMPLES, Error, Observer, Scenario, Shard};
 
-/// Answers what-if questions about a cluster.
+/// Answers what-if questions about a cluster
+///
+/// Example: rackwise job fat-tree:8 --bandwidth 100Gbit/s --size 1GiB --out results
 #[derive(Debug, Parser)]
 #[command(name = "rackwise", version, max_term_width = 100)]
 struct Cli {
@@ -29,12 +32,33 @@ struct Cli {
 enum Action {
     #[command(flatten)]
     Study(Box<AnyStudy>),
-    /// Run a TOML scenario
+    /// Run a TOML scenario, or one shard of it
     ///
     /// Example: rackwise example sweep > sweep.toml && rackwise run sweep.toml --out results
     Run {
         /// The scenario. Paths in it are relative to this file
         file: PathBuf,
+        /// Run only part I of N, counted from 1, into the folder of --out
+        #[arg(long, value_name = "I/N")]
+        shard: Option<Shard>,
+    },
+    /// Join the shards in a folder into the files that one run writes
+    ///
+    /// Example: rackwise merge results
+    Merge {
+        /// The folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Print a script that runs a scenario's shards as a Slurm job array, and then merges them
+    ///
+    /// Example: rackwise sbatch sweep.toml --shards 32 --out results > submit.sh && sh submit.sh --time=30
+    Sbatch {
+        /// The scenario
+        file: PathBuf,
+        /// The number of shards
+        #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Shard::MAX_COUNT)))]
+        shards: u32,
     },
     /// List the built-in scenarios, or print one
     ///
@@ -42,6 +66,17 @@ enum Action {
     Example {
         /// The scenario to print
         name: Option<String>,
+    },
+    /// Print the JSON schema of scenarios
+    ///
+    /// Example: rackwise schema > scenario.schema.json
+    Schema,
+    /// Print a script that completes commands and flags in a shell
+    ///
+    /// Example: rackwise completions bash > ~/.local/share/bash-completion/completions/rackwise
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
 }
 
@@ -65,9 +100,6 @@ struct Options {
     threads: Option<u16>,
 }
 
-const REPORT: &str = "report.html";
-const SCENARIO: &str = "scenario.toml";
-
 /// Runs the command with the process's arguments. Bad input exits with 2, other failures with 1.
 pub fn main() -> ExitCode {
     match Cli::parse().run() {
@@ -87,94 +119,90 @@ pub fn main() -> ExitCode {
 
 impl Cli {
     fn run(self) -> Result<(), Error> {
-        let options = self.options;
-        let mut scenario = match self.action {
-            Action::Example { .. } if options.out.is_some() => {
-                return Err(Error::setting(
-                    "out",
-                    "`example` only prints a scenario",
-                    "save it with >, and give --out to `rackwise run`",
-                ));
-            }
-            Action::Example { name } => return print_example(name.as_deref()),
-            Action::Study(study) => Scenario::new(*study),
-            Action::Run { file } => Scenario::read(&file)?,
-        };
-        options.table.iter().try_for_each(|name| check_table(scenario.study.tables(), name))?;
-        scenario.seed = options.seed.unwrap_or(scenario.seed);
-        scenario.table = options.table.clone().or(scenario.table);
-
+        let Self { action, options } = self;
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from));
         pool.use_current_thread().build_global().map_err(|error| {
             Error::setting("threads", format!("cannot start threads: {error}"), "lower --threads")
         })?;
-        run_scenario(&scenario, &options).map_err(|error| scenario.locate(error))
-    }
-}
-
-fn run_scenario(scenario: &Scenario, options: &Options) -> Result<(), Error> {
-    let (study, terminal) = (&scenario.study, Terminal::new());
-    let shown = scenario.table.as_deref().unwrap_or("summary");
-    check_table(study.tables(), shown)?;
-    let mut context =
-        Context { observer: &terminal, ..Context::new(scenario.seed) }.with_tables(&[shown]);
-
-    let findings = match &options.out {
-        None => study.run(&context)?,
-        Some(path) => {
-            let names = study.tables().iter().map(|table| table.name);
-            context = context.with_tables(
-                &names.filter(|name| study.is_default_table(name)).collect::<Vec<_>>(),
-            );
-            context.report = true;
-            let findings = run_into_folder(scenario, &context, path)?;
-            terminal.note(&format!("Wrote {}", path.join(REPORT).display()));
-            findings
+        match action {
+            Action::Study(study) => options.run(&options.apply(Scenario::new(*study))?),
+            Action::Run { file, shard: None } => {
+                options.run(&options.apply(Scenario::read(&file)?)?)
+            }
+            Action::Run { file, shard: Some(shard) } => {
+                let scenario = options.apply(Scenario::read(&file)?)?;
+                scenario
+                    .run_shard(shard, options.folder()?, &Terminal::new())
+                    .map_err(|error| scenario.locate(error))
+            }
+            Action::Sbatch { file, shards } => {
+                let scenario = options.apply(Scenario::read(&file)?)?;
+                let script = sbatch::script(&scenario, &file, shards, options.folder()?)?;
+                scenario.note_if_unsplit(shards, &Terminal::new());
+                print_text(&script)
+            }
+            Action::Merge { .. }
+                if options.out.is_some() || options.table.is_some() || options.seed.is_some() =>
+            {
+                Err(Error::setting(
+                    "merge",
+                    "`merge` takes its seed and its table from the shards, and writes beside them",
+                    "give --out, --seed and --table to `rackwise run`",
+                ))
+            }
+            Action::Merge { folder } => options.print_results(&crate::merge(&folder)?, &folder),
+            _ if options.out.is_some() => {
+                Err(Error::setting("out", "this command only prints", "save what it prints with >"))
+            }
+            Action::Example { name } => print_example(name.as_deref()),
+            Action::Schema => print_text(&format!("{:#}\n", crate::schema())),
+            Action::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "rackwise", &mut script);
+                print(|out| out.write_all(&script))
+            }
         }
-    };
-    drop(terminal);
-    match &findings.exports[..] {
-        [] => print(|out| findings.tables[0].write(options.format, out)),
-        [(_, text)] => print(|out| out.write_all(text.as_bytes())),
-        _ => Err(Error::setting(
-            "out",
-            "only one file can be printed",
-            "give --out a folder for them",
-        )),
     }
 }
 
-fn run_into_folder(scenario: &Scenario, context: &Context, path: &Path) -> Result<Findings, Error> {
-    let mut study = scenario.study.clone();
-    let inputs = study.files().into_iter().map(|file| file.as_path()).chain(scenario.path());
-    let folder = OutputFolder::new(path, &inputs.collect::<Vec<_>>())?;
-    let table_files: Vec<String> =
-        context.tables.iter().map(|name| format!("{name}.csv")).collect();
-    let mut files = Vec::new();
-    // A scenario that is run in its own folder stays as its user wrote it.
-    if scenario.path().is_none() || !folder.holds_input(SCENARIO) {
-        files.push((SCENARIO.to_owned(), scenario.to_toml()?.into_bytes()));
+impl Options {
+    /// The command line wins over the scenario.
+    fn apply(&self, mut scenario: Scenario) -> Result<Scenario, Error> {
+        self.table.iter().try_for_each(|name| check_table(&scenario.tables(), name))?;
+        scenario.seed = self.seed.unwrap_or(scenario.seed);
+        scenario.table = self.table.clone().or(scenario.table);
+        Ok(scenario)
     }
-    let names = table_files.iter().chain(files.iter().map(|(name, _)| name));
-    folder.check(names.map(String::as_str).chain([REPORT]))?;
 
-    let mut findings = study.run(context)?;
-    for (name, table) in table_files.into_iter().zip(&findings.tables) {
-        let mut csv = Vec::new();
-        table
-            .write(Format::Csv, &mut csv)
-            .map_err(|source| Error::Write { what: name.clone(), source })?;
-        files.push((name, csv));
+    fn folder(&self) -> Result<&Path, Error> {
+        self.out.as_deref().ok_or_else(|| {
+            Error::setting("out", "shards need a folder", "give --out one that they all share")
+        })
     }
-    files.extend(findings.exports.drain(..).map(|(name, text)| (name, text.into_bytes())));
-    let mut blocks = std::mem::take(&mut findings.report);
-    let settings = Block::Code(scenario.to_toml_without_folders()?);
-    blocks.push(Block::Details("The scenario of this run".to_owned(), vec![settings]));
-    let report = Report { title: scenario.title.clone().unwrap_or_else(|| study.title()), blocks };
-    files.push((REPORT.to_owned(), report.to_html().into_bytes()));
-    folder.write(&files)?;
-    Ok(findings)
+
+    fn run(&self, scenario: &Scenario) -> Result<(), Error> {
+        let locate = |error| scenario.locate(error);
+        if let Some(folder) = &self.out {
+            let table = scenario.run_into(folder, &Terminal::new()).map_err(locate)?;
+            return self.print_results(&table, folder);
+        }
+        let findings = scenario.run(&Terminal::new()).map_err(locate)?;
+        match &findings.exports[..] {
+            [] => print(|out| findings.tables[0].write(self.format, out)),
+            [(_, text)] => print_text(text),
+            _ => Err(Error::setting(
+                "out",
+                "only one file can be printed",
+                "give --out a folder for them",
+            )),
+        }
+    }
+
+    fn print_results(&self, table: &Table, folder: &Path) -> Result<(), Error> {
+        Terminal::new().note(&format!("Wrote {}", folder.join(REPORT).display()));
+        print(|out| table.write(self.format, out))
+    }
 }
 
 fn print_example(name: Option<&str>) -> Result<(), Error> {
@@ -188,13 +216,17 @@ fn print_example(name: Option<&str>) -> Result<(), Error> {
         });
     };
     match EXAMPLES.iter().find(|(known, _)| *known == name) {
-        Some((_, text)) => print(|out| out.write_all(text.as_bytes())),
+        Some((_, text)) => print_text(text),
         None => {
             let names: Vec<_> = EXAMPLES.iter().map(|(name, _)| *name).collect();
             let remedy = format!("choose one of {}", names.join(", "));
             Err(Error::setting("example", format!("there is no example `{name}`"), remedy))
         }
     }
+}
+
+fn print_text(text: &str) -> Result<(), Error> {
+    print(|out| out.write_all(text.as_bytes()))
 }
 
 fn print(

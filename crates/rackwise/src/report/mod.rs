@@ -12,7 +12,7 @@ pub use self::drawing::Drawing;
 pub use self::gantt::{Bar, GanttChart};
 pub use self::plot::{Axis, Plot, Series, Stroke};
 pub use self::sequence::{Arrow, SequenceChart};
-use crate::table::words::count;
+use crate::table::words::{count, heading};
 use crate::table::{Column, Table};
 
 /// A table in a report is cut off here; the CSV file has all of it.
@@ -137,9 +137,9 @@ fn render(block: &Block) -> Markup {
         @match block {
             Block::Heading(text) => h2 { (text) },
             Block::Subheading(text) => h3 { (text) },
-            Block::Text(text) => p { (text) },
+            Block::Text(text) => p { (with_code(text)) },
             Block::Findings(findings) => ul.findings {
-                @for finding in findings { li class=(finding.tone.class()) { (finding.text) } }
+                @for finding in findings { li class=(finding.tone.class()) { (with_code(&finding.text)) } }
             },
             Block::Figures(figures) => div.figures {
                 @for (value, label) in figures { div { strong { (value) } span { (label) } } }
@@ -158,20 +158,24 @@ fn render(block: &Block) -> Markup {
     }
 }
 
+/// Sets what stands between backticks as code.
+fn with_code(text: &str) -> Markup {
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    html! {
+        @for (place, part) in text.split(|it| it == '`' && is_paired).enumerate() {
+            @if place % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}
+
 fn render_table(table: &Table) -> Markup {
-    // Cells carry their units, so headings need not.
-    let heading = |name: &str| {
-        let bare =
-            ["_bytes_per_s", "_s", "_j", "_w"].iter().find_map(|unit| name.strip_suffix(unit));
-        bare.unwrap_or(name).replace('_', " ")
-    };
     html! {
         @for panel in table.panels(PAGE_WIDTH) {
             @let columns: Vec<_> = panel.into_iter().map(|column| (column, column.is_text())).collect();
             div.scroll {
                 table {
                     thead {
-                        tr { @for (column, text) in &columns { th.text[*text] { (heading(column.name)) } } }
+                        tr { @for (column, text) in &columns { th.text[*text] { (heading(&column.name)) } } }
                     }
                     tbody {
                         @for row in 0..table.row_count().min(MOST_ROWS) {

@@ -14,7 +14,14 @@ const COLORS: [&str; 7] =
 pub struct Plot {
     title: String,
     caption: String,
-    pub(super) content: Content,
+    body: Body,
+}
+
+#[derive(Debug, Clone)]
+enum Body {
+    Drawn(Content),
+    /// Each row's label, its value, and that as text.
+    Ranking(Vec<(String, f64, String)>),
 }
 
 #[derive(Debug, Clone)]
@@ -126,7 +133,7 @@ impl Plot {
         Self {
             title: title.into(),
             caption: String::new(),
-            content: Content::Lines { x, y, series },
+            body: Body::Drawn(Content::Lines { x, y, series }),
         }
     }
 
@@ -138,7 +145,19 @@ impl Plot {
         bars: Vec<(String, f64)>,
     ) -> Self {
         let content = Content::Bars { category: category.to_owned(), value, bars };
-        Self { title: title.into(), caption: String::new(), content }
+        Self { title: title.into(), caption: String::new(), body: Body::Drawn(content) }
+    }
+
+    /// A lying bar for each of a few values, between a label of any length and the value as text.
+    pub fn ranking(
+        title: impl Into<String>,
+        rows: impl IntoIterator<Item = (String, f64, String)>,
+    ) -> Self {
+        Self {
+            title: title.into(),
+            caption: String::new(),
+            body: Body::Ranking(rows.into_iter().collect()),
+        }
     }
 
     /// Sets the text under the plot.
@@ -149,16 +168,19 @@ impl Plot {
 
     /// The legend is HTML under the plot, where long names wrap and cover nothing.
     pub(super) fn to_figure(&self) -> Markup {
-        let series = match &self.content {
-            Content::Lines { series, .. } if series.len() > 1 => &series[..],
+        let series = match &self.body {
+            Body::Drawn(Content::Lines { series, .. }) if series.len() > 1 => &series[..],
             _ => &[],
         };
         html! {
             figure {
                 h4 { (self.title) }
-                @match svg::draw(&self.content) {
-                    Some(drawing) => (PreEscaped(drawing)),
-                    None => p.caption { "There is nothing to plot." },
+                @match &self.body {
+                    Body::Ranking(rows) => (ranking(rows)),
+                    Body::Drawn(content) => @match svg::draw(content) {
+                        Some(drawing) => (PreEscaped(drawing)),
+                        None => p.caption { "There is nothing to plot." },
+                    },
                 }
                 figcaption {
                     ul.legend {
@@ -174,6 +196,21 @@ impl Plot {
                     }
                     @if !self.caption.is_empty() { p { (self.caption) } }
                 }
+            }
+        }
+    }
+}
+
+fn ranking(rows: &[(String, f64, String)]) -> Markup {
+    let longest = rows.iter().map(|row| row.1.abs()).fold(f64::MIN_POSITIVE, f64::max);
+    html! {
+        div.ranking {
+            @for (label, value, shown) in rows {
+                span { (label) }
+                svg viewBox="0 0 100 1" preserveAspectRatio="none" role="img" {
+                    rect width=(format!("{:.1}", 100.0 * value.abs() / longest)) height="1" fill=(color(usize::from(*value < 0.0))) {}
+                }
+                span { (shown) }
             }
         }
     }

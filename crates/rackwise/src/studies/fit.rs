@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rackwise_core::Watts;
 use rackwise_power::fit::{self, Fit as Fitted};
 use rackwise_power::models::{Espc, Sc, Spc};
 use rackwise_power::read::{self, Measurements, Server};
@@ -24,7 +25,11 @@ pub struct Fit {
     /// A file with the column processes, and power_w, time_s (of each process) or both
     #[arg(value_name = "FILE")]
     pub measurements: Option<PathBuf>,
-    /// In place of that: a table of SPECpower results, whose loads count as busy cores
+    /// In place of that: the draw with 0, 1, 2 and more processes, such as 96,131,142,155
+    #[arg(long, value_name = "W0,W1,..", value_delimiter = ',')]
+    #[serde(with = "crate::list", skip_serializing_if = "Vec::is_empty")]
+    pub watts: Vec<Watts>,
+    /// Or a table of SPECpower results, whose loads count as busy cores
     #[arg(long, value_name = "FILE")]
     pub curves: Option<PathBuf>,
     /// Only this server of the table, by its model or its number from 1
@@ -54,6 +59,23 @@ impl ServerFit {
         Self { name, measured, sc, spc, espc }
     }
 
+    /// Tells the user what would surprise them in the figures.
+    fn noted(self, context: &Context) -> Self {
+        if self.spc.as_ref().is_some_and(|fit| fit.model.busy < fit.model.idle) {
+            context.observer.note("This server draws less when busy than when idle, so `energy` will refuse its figures.");
+        }
+        let knees = [
+            self.sc.as_ref().map(|fit| ("number of cores", fit.model.cores, fit.tied_knee)),
+            self.espc.as_ref().map(|fit| ("saturation", fit.model.saturation, fit.tied_knee)),
+        ];
+        for (what, lowest, tied) in knees.into_iter().flatten() {
+            if let Some(highest) = tied {
+                context.observer.note(&format!("A {what} of {highest} fits as well as {lowest}. Measure more numbers of processes to tell them apart."));
+            }
+        }
+        self
+    }
+
     /// A table that gives no cores has ten, one for each step of the load.
     fn of_curve(server: &Server) -> Self {
         let cores = server.cores.unwrap_or(10) as f64;
@@ -71,12 +93,24 @@ impl Study for Fit {
         },
         TableInfo { name: "points", about: "Each measurement beside the models" },
     ];
+    const HEADLINES: &[&str] = &["espc_rms_w", "sc_rms_s"];
 
     type Outcome = Vec<ServerFit>;
 
     fn run(&self, context: &Context) -> Result<Vec<ServerFit>, Error> {
-        let one_source = self.measurements.is_some() != self.curves.is_some();
-        check_ranges(&[("measurements", one_source, "either a file of measurements or `curves`")])?;
+        let sources = [self.measurements.is_some(), !self.watts.is_empty(), self.curves.is_some()];
+        check_ranges(&[
+            (
+                "measurements",
+                sources.into_iter().filter(|&given| given).count() == 1,
+                "one of a file of measurements, `watts` and `curves`",
+            ),
+            (
+                "watts",
+                self.watts.len() != 1 && self.watts.len() <= rackwise_power::MAX_CORES,
+                "the draw when idle, and then with 1 to 16,383 processes",
+            ),
+        ])?;
         check_relevance(&[("server", self.server.is_some(), self.curves.is_some(), "`curves`")])?;
         if let Some(file) = &self.measurements {
             let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -88,10 +122,15 @@ impl Study for Fit {
                     "give power_w both with 0 processes, for the idle draw, and with some"
                 };
                 return Err(Error::file(file, "these measurements are too few to fit", remedy));
-            } else if fitted.spc.as_ref().is_some_and(|fit| fit.model.busy < fit.model.idle) {
-                context.observer.note("This server draws less when busy than when idle, so `energy` will refuse its figures.");
             }
-            return Ok(vec![fitted]);
+            return Ok(vec![fitted.noted(context)]);
+        } else if !self.watts.is_empty() {
+            let draws =
+                (0..).map(f64::from).zip(self.watts.iter().map(|draw| draw.watts())).collect();
+            return Ok(vec![
+                ServerFit::new("server".to_owned(), Measurements { draws, times: Vec::new() })
+                    .noted(context),
+            ]);
         }
         let servers =
             self.curves.as_ref().map_or(Ok(Vec::new()), |file| parse_file(file, read::servers))?;

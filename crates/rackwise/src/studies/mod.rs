@@ -6,6 +6,7 @@ pub mod election;
 pub mod energy;
 pub mod fit;
 pub mod flows;
+pub mod job;
 pub mod orphans;
 pub mod partition;
 pub mod place;
@@ -13,7 +14,7 @@ pub mod topology;
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::allocate::Allocate;
 pub use self::delay::Delay;
@@ -21,6 +22,7 @@ pub use self::election::Election;
 pub use self::energy::Energy;
 pub use self::fit::Fit;
 pub use self::flows::Flows;
+pub use self::job::Job;
 pub use self::orphans::Orphans;
 pub use self::partition::Partition;
 pub use self::place::Place;
@@ -64,6 +66,26 @@ macro_rules! studies {
                 match self { $(Self::$study(it) => it.is_default_table(name)),+ }
             }
 
+            /// See [`Study::HEADLINES`].
+            pub fn headlines(&self) -> &'static [&'static str] {
+                match self { $(Self::$study(_) => $study::HEADLINES),+ }
+            }
+
+            /// See [`Study::effort`].
+            pub fn effort(&self) -> f64 {
+                match self { $(Self::$study(it) => it.effort()),+ }
+            }
+
+            /// A study of the same kind with other settings.
+            pub(crate) fn with_settings<'de, D: Deserializer<'de>>(&self, settings: D) -> Result<Self, D::Error> {
+                match self { $(Self::$study(_) => $study::deserialize(settings).map(Self::$study)),+ }
+            }
+
+            /// Its settings by key.
+            pub(crate) fn to_json(&self) -> serde_json::Result<serde_json::Value> {
+                match self { $(Self::$study(it) => serde_json::to_value(it)),+ }
+            }
+
             /// See [`Study::title`].
             pub fn title(&self) -> String {
                 match self { $(Self::$study(it) => it.title()),+ }
@@ -95,16 +117,11 @@ macro_rules! studies {
             pub(crate) title: Option<String>,
             pub(crate) seed: Option<u64>,
             pub(crate) table: Option<String>,
+            pub(crate) trials: Option<usize>,
             $($key: Option<$study>,)+
         }
 
         impl ScenarioFile {
-            pub(crate) fn of(study: AnyStudy) -> Self {
-                match study {
-                    $(AnyStudy::$study(it) => Self { $key: Some(it), ..Self::default() }),+
-                }
-            }
-
             pub(crate) fn take_studies(&mut self) -> Vec<AnyStudy> {
                 [$(self.$key.take().map(AnyStudy::$study)),+].into_iter().flatten().collect()
             }
@@ -113,6 +130,7 @@ macro_rules! studies {
 }
 
 studies! {
+    job: Job,
     topology: Topology,
     election: Election,
     delay: Delay,

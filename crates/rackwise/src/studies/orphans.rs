@@ -75,6 +75,7 @@ impl Cleanups {
 impl Study for Orphans {
     const TABLES: &[TableInfo] =
         &[TableInfo { name: "summary", about: "Each method's time, wasted work and messages" }];
+    const HEADLINES: &[&str] = &["cleanup_s", "wasted_work_s", "messages"];
 
     type Outcome = Vec<Cleanups>;
 
@@ -160,6 +161,10 @@ impl Study for Orphans {
             ]),
             Block::Table(summary(methods)),
         ]
+    }
+
+    fn effort(&self) -> f64 {
+        self.processes.unwrap_or(1000) as f64 * self.trials.unwrap_or(1) as f64
     }
 
     fn is_default_table(&self, _name: &str) -> bool {

@@ -84,6 +84,7 @@ impl Study for Partition {
             about: "Each part's processes, weight, cap and traffic to the others",
         },
     ];
+    const HEADLINES: &[&str] = &["cut", "heaviest_part"];
 
     type Outcome = PartitionOutcome;
 
@@ -203,6 +204,14 @@ impl Study for Partition {
     ) -> Result<Vec<(String, String)>, Error> {
         let text = || outcome.partition.parts.iter().map(|part| format!("{part}\n")).collect();
         Ok(context.report.then(|| ("partition.txt".to_owned(), text())).into_iter().collect())
+    }
+
+    fn effort(&self) -> f64 {
+        let parts = self.parts.unwrap_or(self.capacities.len()) as f64;
+        let passes = if self.effort == Some(Effort::Strong) { 5.0 } else { 1.0 };
+        self.graph.iter().map(GraphSource::size).sum::<f64>()
+            * parts.max(1.0).sqrt().sqrt()
+            * passes
     }
 
     fn is_default_table(&self, _name: &str) -> bool {

@@ -57,20 +57,13 @@ pub struct PlaceOutcome {
     pub hosts: Vec<NodeId>,
     /// The result.
     pub placement: Placement,
+    /// Each process's rank for a launcher, if a report was wanted and their numbers have no gaps.
+    pub ranks: Option<Vec<u32>>,
 }
 
 impl PlaceOutcome {
     fn host_of_each(&self) -> impl Iterator<Item = NodeId> {
         self.placement.hosts.iter().map(|&host| self.hosts[host as usize])
-    }
-
-    /// `None` if the processes are numbered, but not from 0 or 1 without a gap.
-    fn host_of_each_rank(&self) -> Option<Vec<NodeId>> {
-        let Some(ranks) = self.reading.ranks() else { return Some(self.host_of_each().collect()) };
-        let mut ranked: Vec<(u64, NodeId)> = ranks.into_iter().zip(self.host_of_each()).collect();
-        ranked.sort_unstable_by_key(|it| it.0);
-        let is_whole = (ranked.first()?.0.min(1)..).zip(&ranked).all(|(rank, it)| rank == it.0);
-        is_whole.then(|| ranked.into_iter().map(|it| it.1).collect())
     }
 
     /// The hosts that have a process, with their weights.
@@ -96,6 +89,7 @@ impl Study for Place {
         TableInfo { name: "assignment", about: "Each process's host" },
         TableInfo { name: "hosts", about: "The weight on each host that is used" },
     ];
+    const HEADLINES: &[&str] = &["hop_bytes", "gain_over_block_share"];
 
     type Outcome = PlaceOutcome;
 
@@ -132,7 +126,8 @@ impl Study for Place {
         if !placement.block_keeps_cap {
             context.observer.note("Block order overloads a host here, so it may have fewer hop-bytes than any valid placement.");
         }
-        Ok(PlaceOutcome { reading, network, hosts, placement })
+        let ranks = context.report.then(|| graph::launch_ranks(&reading, context)).flatten();
+        Ok(PlaceOutcome { ranks, reading, network, hosts, placement })
     }
 
     fn table(&self, outcome: &PlaceOutcome, name: &str) -> Result<Table, Error> {
@@ -171,9 +166,7 @@ impl Study for Place {
                 percent(outcome.gain_over(placement.random_hop_bytes)),
             )),
         ];
-        if outcome.host_of_each_rank().is_some() {
-            findings.push(Tone::Plain.says("To use it, run `SLURM_HOSTFILE=hostfile srun --distribution=arbitrary` or `mpirun --rankfile rankfile`, with the files beside this report."));
-        }
+        findings.extend(outcome.ranks.is_some().then(|| Tone::Plain.says(hostfile::HOW_TO_LAUNCH)));
         findings.extend(outcome.reading.notes.iter().map(|note| Tone::Warning.says(note)));
         let orders = [
             ("placed", placement.hop_bytes),
@@ -212,32 +205,21 @@ impl Study for Place {
         if !context.report {
             return Ok(Vec::new());
         }
-        let note = |text: &str| context.observer.note(text);
-        let Some(hosts) = outcome.host_of_each_rank() else {
-            note(
-                "Wrote no hostfile or rankfile, as the processes' numbers have gaps and a launcher needs every rank.",
-            );
+        let Some(ranks) = &outcome.ranks else {
+            context.observer.note("Wrote no hostfile or rankfile, as the processes' numbers have gaps and a launcher needs every rank.");
             return Ok(Vec::new());
         };
-        match outcome.reading.ranks() {
-            Some(ranks) if !ranks.contains(&0) => {
-                note("In the hostfile and the rankfile, process 1 is rank 0.")
-            }
-            None if !outcome.reading.names.is_empty() => note(
-                "In the hostfile and the rankfile, ranks count the rows of the assignment table from 0.",
-            ),
-            _ => {}
-        }
-        let nameless = hosts.iter().filter(|&&host| outcome.network.server(host).is_none()).count();
-        if nameless > 0
-            && outcome.network.hosts().any(|host| outcome.network.server(host).is_some())
-        {
-            note(&format!(
-                "Adapters that name no server got {}, which no launcher can start. List the servers to use in `hosts`.",
-                counted(nameless, "rank")
-            ));
-        }
-        Ok(hostfile::launcher_files(&outcome.network, hosts.into_iter()))
+        let mut hosts = vec![NodeId::default(); ranks.len()];
+        ranks
+            .iter()
+            .zip(outcome.host_of_each())
+            .for_each(|(&rank, host)| hosts[rank as usize] = host);
+        Ok(hostfile::launcher_files(&outcome.network, &hosts, context))
+    }
+
+    fn effort(&self) -> f64 {
+        self.graph.iter().map(GraphSource::size).sum::<f64>()
+            + self.on.as_ref().map_or(0.0, NetworkSource::size)
     }
 
     fn is_default_table(&self, _name: &str) -> bool {

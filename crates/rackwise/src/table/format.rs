@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use rackwise_core::sheet::looks_like_a_formula;
+use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, Column, Table};
@@ -37,13 +39,16 @@ impl Table {
             |column: &Column, row| column.display(row).replace(char::is_control, "\u{fffd}");
         // One wide row reads better as a list.
         if self.row_count() == 1 {
-            let names = self.columns.iter().map(|column| column.name.to_owned()).collect();
+            let names = self.columns.iter().map(|column| column.name.to_string()).collect();
             let values = self.columns.iter().map(|column| shown(column, 0)).collect();
             return write_aligned(&[(true, names), (true, values)], out);
         }
         let lines = |column: &Column| {
-            let cells = (0..self.row_count()).map(|row| shown(column, row));
-            (column.is_text(), [column.name.to_owned()].into_iter().chain(cells).collect())
+            let cells = (0..self.row_count())
+                .into_par_iter()
+                .with_min_len(1024)
+                .map(|row| shown(column, row));
+            (column.is_text(), rayon::iter::once(column.name.to_string()).chain(cells).collect())
         };
         for (index, panel) in self.panels(TEXT_WIDTH).into_iter().enumerate() {
             out.write_all(if index > 0 { b"\n" } else { b"" })?;
@@ -52,30 +57,59 @@ impl Table {
         Ok(())
     }
 
+    /// The table as CSV.
+    pub fn to_csv(&self) -> String {
+        let mut bytes = Vec::new();
+        // Writing to memory cannot fail, and all cells are text.
+        let _ = self.write_csv(&mut bytes);
+        String::from_utf8(bytes).unwrap_or_default()
+    }
+
+    /// Writes what `render` makes of each stretch of rows. All threads render, a bounded number of rows ahead.
+    fn write_rows(
+        &self,
+        out: &mut impl Write,
+        render: impl Fn(Range<usize>) -> io::Result<Vec<u8>> + Sync,
+    ) -> io::Result<()> {
+        const STRETCH: usize = 1024;
+        let starts: Vec<usize> = (0..self.row_count()).step_by(STRETCH).collect();
+        for starts in starts.chunks(64) {
+            let texts: Vec<_> = starts
+                .par_iter()
+                .map(|&start| render(start..self.row_count().min(start + STRETCH)))
+                .collect();
+            texts.into_iter().try_for_each(|text| out.write_all(&text?))?;
+        }
+        Ok(())
+    }
+
     fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
         let fields = self.fields();
-        let mut writer = csv::Writer::from_writer(out);
-        // The csv crate's own conversion hides the kind of error, such as a closed pipe.
-        let io_error = |error: csv::Error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
+        let finish = |writer: csv::Writer<Vec<u8>>| {
+            writer.into_inner().map_err(csv::IntoInnerError::into_error)
         };
-        writer.write_record(fields.iter().map(|field| field.name.as_bytes())).map_err(io_error)?;
-        let mut buffer = Vec::new();
-        for row in 0..self.row_count() {
-            for field in &fields {
-                buffer.clear();
-                match &*field.cell(row) {
-                    Cell::Empty => {}
-                    Cell::Text(text) if looks_like_a_formula(text) => write!(buffer, "'{text}")?,
-                    Cell::Text(text) => buffer.extend_from_slice(text.as_bytes()),
-                    other => write_json_value(other, &mut buffer)?,
+        let mut header = csv::Writer::from_writer(Vec::new());
+        header.write_record(fields.iter().map(|field| &field.name))?;
+        out.write_all(&finish(header)?)?;
+        self.write_rows(out, |rows| {
+            let (mut writer, mut buffer) = (csv::Writer::from_writer(Vec::new()), Vec::new());
+            for row in rows {
+                for field in &fields {
+                    buffer.clear();
+                    match &*field.cell(row) {
+                        Cell::Empty => {}
+                        Cell::Text(text) if looks_like_a_formula(text) => {
+                            write!(buffer, "'{text}")?
+                        }
+                        Cell::Text(text) => buffer.extend_from_slice(text.as_bytes()),
+                        other => write_json_value(other, &mut buffer)?,
+                    }
+                    writer.write_field(&buffer)?;
                 }
-                writer.write_field(&buffer).map_err(io_error)?;
+                writer.write_record(None::<&[u8]>)?;
             }
-            writer.write_record(None::<&[u8]>).map_err(io_error)?;
-        }
-        writer.flush()
+            finish(writer)
+        })
     }
 
     fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
@@ -83,15 +117,19 @@ impl Table {
         let keys: Vec<String> =
             fields.iter().map(|field| format!("\"{}\": ", field.name)).collect();
         out.write_all(b"[")?;
-        for row in 0..self.row_count() {
-            out.write_all(if row == 0 { b"\n  {" } else { b",\n  {" })?;
-            for (place, (field, key)) in fields.iter().zip(&keys).enumerate() {
-                out.write_all(if place == 0 { b"" } else { b", " })?;
-                out.write_all(key.as_bytes())?;
-                write_json_value(&field.cell(row), out)?;
+        self.write_rows(out, |rows| {
+            let mut text = Vec::new();
+            for row in rows {
+                text.extend_from_slice(if row == 0 { b"\n  {" } else { b",\n  {" });
+                for (place, (field, key)) in fields.iter().zip(&keys).enumerate() {
+                    text.extend_from_slice(if place == 0 { b"" } else { b", " });
+                    text.extend_from_slice(key.as_bytes());
+                    write_json_value(&field.cell(row), &mut text)?;
+                }
+                text.push(b'}');
             }
-            out.write_all(b"}")?;
-        }
+            Ok(text)
+        })?;
         out.write_all(b"\n]\n")
     }
 
@@ -99,7 +137,7 @@ impl Table {
     fn fields(&self) -> Vec<Field<'_>> {
         let mut fields = Vec::new();
         for column in &self.columns {
-            fields.push(Field { name: column.name.to_owned(), column, margins: false });
+            fields.push(Field { name: column.name.to_string(), column, margins: false });
             if column.cells.iter().any(|cell| matches!(cell, Cell::Estimate(..))) {
                 fields.push(Field { name: format!("ci95_{}", column.name), column, margins: true });
             }

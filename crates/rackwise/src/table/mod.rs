@@ -3,7 +3,10 @@
 mod format;
 pub mod words;
 
+use std::borrow::Cow;
+
 use rackwise_core::stats::Estimate;
+use serde::{Deserialize, Serialize};
 
 pub use self::format::Format;
 
@@ -24,7 +27,7 @@ pub use self::format::Format;
 /// assert_eq!(text, b"name  lost_share\na            25%\nb            50%\n");
 /// # Ok::<(), std::io::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct Table {
     columns: Vec<Column>,
     /// How many of the first columns say what a row is about.
@@ -32,16 +35,17 @@ pub struct Table {
 }
 
 /// One column of a [`Table`].
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     /// Its name, in lower case with underscores.
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     /// Its cells, from the top.
     pub cells: Vec<Cell>,
 }
 
 /// One value in a [`Table`].
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum Cell {
     /// Unknown or undefined.
     Empty,
@@ -68,7 +72,7 @@ pub struct TableBuilder<'a, R> {
 impl Table {
     /// Starts a table with one row for each of `rows`.
     pub fn of<R>(rows: &[R]) -> TableBuilder<'_, R> {
-        TableBuilder { rows, table: Self::default() }
+        TableBuilder { rows, table: Self { columns: Vec::with_capacity(16), keys: 0 } }
     }
 
     /// The columns, from the left.
@@ -79,6 +83,68 @@ impl Table {
     /// The number of rows.
     pub fn row_count(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells.len())
+    }
+
+    /// The first so many `columns` are keys. All must be equally long.
+    pub(crate) fn from_columns(columns: Vec<Column>, keys: usize) -> Self {
+        Self { columns, keys }
+    }
+
+    /// A copy of the first so many rows.
+    pub(crate) fn head(&self, rows: usize) -> Self {
+        let column = |it: &Column| Column {
+            name: it.name.clone(),
+            cells: it.cells.iter().take(rows).cloned().collect(),
+        };
+        Self { columns: self.columns.iter().map(column).collect(), keys: self.keys }
+    }
+
+    /// How many of the first columns say what a row is about.
+    pub(crate) fn key_count(&self) -> usize {
+        self.keys
+    }
+
+    /// Whether a table that was read from a file has this many rows throughout.
+    pub(crate) fn is_sound(&self, rows: usize) -> bool {
+        self.keys <= self.columns.len()
+            && self.columns.iter().all(|column| column.cells.len() == rows)
+    }
+
+    pub(crate) fn has_columns_of(&self, other: &Self) -> bool {
+        self.keys == other.keys
+            && self.columns.iter().map(|it| &it.name).eq(other.columns.iter().map(|it| &it.name))
+    }
+
+    /// Adds the rows of a table with the same columns.
+    pub(crate) fn append(&mut self, other: Self) {
+        self.columns
+            .iter_mut()
+            .zip(other.columns)
+            .for_each(|(column, more)| column.cells.extend(more.cells));
+    }
+
+    /// The table behind more keys. A column that only repeats its namesake among them goes, and if it
+    /// differs, that key's name starts with `given_`.
+    pub(crate) fn behind(mut self, mut keys: Vec<Column>) -> Self {
+        for key in &mut keys {
+            let Some(place) = self.columns.iter().position(|column| column.name == key.name) else {
+                continue;
+            };
+            if self.columns[place]
+                .cells
+                .iter()
+                .zip(&key.cells)
+                .all(|(a, b)| a == b || (a.number().is_some() && a.number() == b.number()))
+            {
+                self.columns.remove(place);
+                self.keys -= usize::from(place < self.keys);
+            } else {
+                key.name = format!("given_{}", key.name).into();
+            }
+        }
+        self.keys += keys.len();
+        self.columns.splice(..0, keys);
+        self
     }
 
     /// The columns in groups of at most about `characters` in width.
@@ -112,7 +178,7 @@ impl<'a, R> TableBuilder<'a, R> {
     #[must_use]
     pub fn column<C: Into<Cell>>(mut self, name: &'static str, cell: impl Fn(&'a R) -> C) -> Self {
         let cells = self.rows.iter().map(|row| cell(row).into()).collect();
-        self.table.columns.push(Column { name, cells });
+        self.table.columns.push(Column { name: name.into(), cells });
         self
     }
 
@@ -149,18 +215,29 @@ impl Column {
 
     /// A cell as people read it: rounded, and with its unit.
     pub fn display(&self, row: usize) -> String {
-        let quantity = |value| words::quantity(self.name, value);
+        let quantity = |value| words::quantity(&self.name, value);
         match &self.cells[row] {
             Cell::Empty => "-".to_owned(),
             Cell::Flag(flag) => if *flag { "yes" } else { "no" }.to_owned(),
             Cell::Count(count) => words::count(*count),
             Cell::Number(value) => quantity(*value),
-            Cell::Estimate(value, margin) if *margin == 0.0 => quantity(*value),
+            Cell::Estimate(value, margin) if *margin <= 1e-12 * value.abs() => quantity(*value),
             Cell::Estimate(value, margin) => {
                 let [value, margin] = words::to_precision_of(*value, *margin).map(quantity);
                 format!("{value} ± {margin}")
             }
             Cell::Text(text) => text.clone(),
+        }
+    }
+}
+
+impl Cell {
+    /// The count, the number or the mean, if it is one.
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Count(count) => Some(count as f64),
+            Self::Number(value) | Self::Estimate(value, _) => Some(value),
+            Self::Empty | Self::Flag(_) | Self::Text(_) => None,
         }
     }
 }
@@ -204,7 +281,9 @@ impl From<f64> for Cell {
 
 impl From<Estimate> for Cell {
     fn from(Estimate { value, margin }: Estimate) -> Self {
-        margin.map_or(value.into(), |margin| Self::Estimate(value, margin))
+        margin
+            .filter(|margin| (value + margin).is_finite())
+            .map_or(value.into(), |margin| Self::Estimate(value, margin))
     }
 }
 

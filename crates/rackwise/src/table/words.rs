@@ -47,9 +47,13 @@ pub fn percent(share: f64) -> String {
     format!("{}%", rounded(share * 100.0, if nearly_all { 7 } else { 3 }))
 }
 
-/// A time in the unit that suits it.
+/// A time in the unit that suits it, with four significant digits.
 pub fn duration(seconds: f64) -> String {
-    quantity("_s", seconds)
+    let long = [(86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
+    match long.into_iter().find(|(unit, _)| seconds >= 3.0 * unit) {
+        Some((unit, name)) => format!("{} {name}", rounded(seconds / unit, 4)),
+        None => quantity("_s", format!("{seconds:.3e}").parse().unwrap_or(seconds)),
+    }
 }
 
 /// An energy in the unit that suits it, with four significant digits.
@@ -65,8 +69,17 @@ pub fn listed(items: &[String]) -> String {
     }
 }
 
+/// A column's name in words. Cells carry their units, so it need not.
+pub(crate) fn heading(column: &str) -> String {
+    let bare = ["_bytes_per_s", "_s", "_j", "_w"].iter().find_map(|unit| column.strip_suffix(unit));
+    bare.unwrap_or(column)
+        .replace("size_bytes", "size")
+        .replace("carried_bytes", "carried")
+        .replace('_', " ")
+}
+
 /// A value in the unit that ends its column's name.
-pub(super) fn quantity(column: &str, value: f64) -> String {
+pub(crate) fn quantity(column: &str, value: f64) -> String {
     let with_unit = if column.ends_with("_share") {
         Some(format!("{}%", rounded(value * 100.0, 5)))
     } else if column.ends_with("_bytes_per_s") {

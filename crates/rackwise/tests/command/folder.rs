@@ -1,7 +1,8 @@
 //! A scratch folder to run the command in.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
 
 use assert_cmd::Command;
 use serde_json::Value;
@@ -20,6 +21,14 @@ impl Folder {
         self
     }
 
+    /// Adds the fabric that the docs use.
+    pub(crate) fn with_docs(self) -> Self {
+        let pod =
+            fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/pod.ibnetdiscover"))
+                .unwrap();
+        self.with("pod.ibnetdiscover", &pod).with("docs/pod.ibnetdiscover", pod)
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -32,6 +41,24 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rackwise"));
         command.current_dir(self.0.path()).args(line.split_whitespace());
         command
+    }
+
+    pub(crate) fn spawn(&self, line: &str) -> Child {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_rackwise"));
+        command
+            .current_dir(self.0.path())
+            .args(line.split_whitespace())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    }
+
+    /// What a command that succeeds says beside its results.
+    #[track_caller]
+    pub(crate) fn notes(&self, line: &str) -> String {
+        String::from_utf8(self.command(line).assert().success().get_output().stderr.clone())
+            .unwrap()
     }
 
     /// What a command that succeeds prints.

@@ -3,10 +3,12 @@
 mod allocation;
 mod election;
 mod folder;
+mod job;
 mod manual;
 mod output;
 mod power;
 mod scenarios;
+mod sweeps;
 mod topology;
 mod traffic;
 mod workspace;

@@ -26,7 +26,7 @@ fn blocks(language: &str) -> Vec<String> {
 #[test]
 fn transcripts_show_what_the_command_prints() {
     for block in blocks("console") {
-        let mut folder = Folder::new();
+        let mut folder = Folder::new().with_docs();
         for step in format!("\n{block}").split("\n$ ").skip(1) {
             let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
             if let Some(name) = line.strip_prefix("cat ") {

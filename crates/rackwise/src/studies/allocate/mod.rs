@@ -19,7 +19,7 @@ pub use self::report::over_load;
 use crate::report::Block;
 use crate::study::{check_ranges, check_relevance};
 use crate::table::Table;
-use crate::{Context, Error, Study, TableInfo};
+use crate::{Context, Error, Study, TableInfo, input};
 
 /// Compare ways to allocate processors, on random jobs or on a trace
 ///
@@ -287,6 +287,7 @@ impl Study for Allocate {
         TableInfo { name: "loads", about: "The summary at several loads" },
         TableInfo { name: "taxonomy", about: "Each policy's place in the slides' classification" },
     ];
+    const HEADLINES: &[&str] = &["mean_response_s", "mean_wait_s", "mean_slowdown", "messages"];
 
     type Outcome = AllocateOutcome;
 
@@ -309,6 +310,15 @@ impl Study for Allocate {
 
     fn report(&self, outcome: &AllocateOutcome) -> Vec<Block> {
         report::blocks(self, outcome)
+    }
+
+    fn effort(&self) -> f64 {
+        let usual = (1000.0 * self.hosts.unwrap_or(100) as f64).clamp(1e5, 5e6);
+        let jobs = self
+            .trace
+            .as_deref()
+            .map_or(self.jobs.map_or(usual, |jobs| jobs as f64), input::lines_about);
+        jobs * (self.policy.len().max(1) * self.load.len().max(1)) as f64
     }
 
     fn is_default_table(&self, name: &str) -> bool {

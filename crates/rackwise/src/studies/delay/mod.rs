@@ -114,6 +114,7 @@ impl Study for Delay {
         },
         TableInfo { name: "nodes", about: "The same for each node's part" },
     ];
+    const HEADLINES: &[&str] = &["delay_ratio", "actual_s", "background_allowed"];
 
     type Outcome = DelayOutcome;
 
@@ -163,6 +164,10 @@ impl Study for Delay {
 
     fn report(&self, outcome: &DelayOutcome) -> Vec<Block> {
         report::blocks(self, outcome)
+    }
+
+    fn effort(&self) -> f64 {
+        self.background.len() as f64
     }
 
     fn is_default_table(&self, _: &str) -> bool {

@@ -30,7 +30,7 @@ pub struct Election {
     pub nodes: Vec<usize>,
     /// Each node's id, such as 30,10,20 [default: its number, from 0]
     #[arg(long, value_delimiter = ',')]
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(with = "crate::list", skip_serializing_if = "Vec::is_empty")]
     pub ids: Vec<Id>,
     /// The protocol, or several to compare
     #[arg(long, value_delimiter = ',', required = true, ignore_case = true)]
@@ -157,6 +157,7 @@ impl Study for Election {
             about: "Closed forms and known bounds at each number of nodes",
         },
     ];
+    const HEADLINES: &[&str] = &["messages_max", "messages_mean", "violations"];
 
     type Outcome = Vec<Case>;
 
@@ -175,6 +176,18 @@ impl Study for Election {
 
     fn report(&self, outcome: &Self::Outcome) -> Vec<Block> {
         report::blocks(self, outcome)
+    }
+
+    fn effort(&self) -> f64 {
+        let nodes = self.nodes.iter().copied().chain([self.ids.len()]).map(|nodes| nodes as f64);
+        let one = |nodes: f64| {
+            if self.adversary == Some(AdversaryName::Exhaustive) {
+                nodes.powf(2.0 * nodes)
+            } else {
+                nodes * nodes
+            }
+        };
+        nodes.map(one).sum::<f64>() * self.protocol.len() as f64 * self.trials.unwrap_or(1) as f64
     }
 
     fn is_default_table(&self, name: &str) -> bool {

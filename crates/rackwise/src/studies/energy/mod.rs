@@ -16,7 +16,7 @@ pub use self::report::over_replicas;
 use crate::report::Block;
 use crate::study::{check_ranges, check_relevance};
 use crate::table::Table;
-use crate::{Context, Error, Study, TableInfo};
+use crate::{Context, Error, Study, TableInfo, input};
 
 /// Simulate what replicated tasks cost in energy, under one policy or several
 ///
@@ -170,6 +170,8 @@ impl Study for Energy {
             about: "Energy above idle beside the least that deadlines and replicas allow",
         },
     ];
+    const HEADLINES: &[&str] =
+        &["energy_j", "active_energy_j", "mean_response_s", "missed_deadlines"];
 
     type Outcome = EnergyOutcome;
 
@@ -217,6 +219,19 @@ impl Study for Energy {
 
     fn report(&self, outcome: &EnergyOutcome) -> Vec<Block> {
         report::blocks(self, outcome)
+    }
+
+    fn effort(&self) -> f64 {
+        let tasks =
+            self.tasks.as_deref().map_or(self.count.unwrap_or(1000) as f64, input::lines_about);
+        let hosts =
+            self.hosts.as_deref().map_or(self.peers.unwrap_or(10) as f64, input::lines_about);
+        let replicas = self.replicas.iter().map(|&it| it as f64).sum::<f64>().max(1.0);
+        tasks
+            * hosts.sqrt()
+            * replicas
+            * self.policy.len().max(1) as f64
+            * self.trials.unwrap_or(1) as f64
     }
 
     fn is_default_table(&self, name: &str) -> bool {

@@ -6,14 +6,15 @@ mod tables;
 
 use std::path::PathBuf;
 
-use rackwise_core::{Bandwidth, Number, Seconds, Share};
+use rackwise_core::{Bandwidth, Number, Seconds, Seed, Share};
+use rackwise_topology::paths::PathRule;
 use serde::{Deserialize, Serialize};
 
-pub use self::outcome::{FlowsOutcome, JobOutcome};
+pub use self::outcome::{FlowsOutcome, JobResult};
 use crate::report::Block;
 use crate::study::{check_ranges, check_relevance};
 use crate::table::Table;
-use crate::{Context, Error, NetworkSource, Study, TableInfo};
+use crate::{Context, Error, NetworkSource, Study, TableInfo, input};
 
 /// Simulate flows and jobs that share a network, exactly
 ///
@@ -44,7 +45,7 @@ pub struct Flows {
     #[arg(long, value_name = "FILE", help_heading = "Work")]
     pub flows: Option<PathBuf>,
     /// A job such as all-reduce,size=1GiB,ranks=64,rounds=3,compute=20ms. Repeat it for several.
-    /// The collectives are all-reduce, all-gather, reduce-scatter, broadcast, all-to-all, halo,
+    /// The collectives are all-reduce, all-gather, reduce-scatter, broadcast, all-to-all, halo, pipeline,
     /// many-to-one, one-to-many and many-to-many
     #[arg(long, help_heading = "Work")]
     #[serde(with = "crate::list", skip_serializing_if = "Vec::is_empty")]
@@ -86,6 +87,19 @@ pub enum FlowRouting {
     Greedy,
 }
 
+impl FlowRouting {
+    /// The rule. Only ECMP uses the seed.
+    pub fn rule(self, seed: Seed) -> PathRule {
+        match self {
+            Self::Ecmp => PathRule::Ecmp(seed),
+            Self::Destination => PathRule::Destination,
+            Self::Spread => PathRule::Spread,
+            Self::DimensionOrder => PathRule::DimensionOrder,
+            Self::Greedy => PathRule::Greedy,
+        }
+    }
+}
+
 impl Study for Flows {
     const TABLES: &[TableInfo] = &[
         TableInfo { name: "summary", about: "The makespan, and the flows' times and slowdowns" },
@@ -100,6 +114,7 @@ impl Study for Flows {
         },
         TableInfo { name: "timeline", about: "Each used link's mean use in up to 64 intervals" },
     ];
+    const HEADLINES: &[&str] = &["makespan_s", "mean_slowdown", "p99_slowdown", "mean_time_s"];
 
     type Outcome = FlowsOutcome;
 
@@ -144,6 +159,15 @@ impl Study for Flows {
 
     fn report(&self, outcome: &FlowsOutcome) -> Vec<Block> {
         report::blocks(self, outcome)
+    }
+
+    fn effort(&self) -> f64 {
+        let random = self
+            .load
+            .map_or(0.0, |load| self.count.unwrap_or(10_000) as f64 * (1.0 + 10.0 * load.value()));
+        self.network.as_ref().map_or(1.0, NetworkSource::size)
+            + random
+            + self.flows.as_deref().map_or(0.0, input::lines_about)
     }
 
     fn is_default_table(&self, name: &str) -> bool {

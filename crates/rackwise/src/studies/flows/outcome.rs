@@ -2,14 +2,14 @@
 
 use foldhash::HashMap;
 use rackwise_core::{Bandwidth, closest};
-use rackwise_topology::paths::{PathRule, Router};
+use rackwise_topology::paths::Router;
 use rackwise_topology::{LinkSpec, Network, NodeId};
 use rackwise_traffic::{
     self as model, Change, Flow, Job, Options, Poisson, Run, Sizes, TaskId, TaskResult, Work,
     Workload,
 };
 
-use super::{FlowRouting, Flows};
+use super::Flows;
 use crate::input::{parse_file, parse_noting};
 use crate::table::words::counted;
 use crate::{Context, Error, network};
@@ -24,12 +24,12 @@ pub struct FlowsOutcome {
     /// What happened.
     pub run: Run,
     /// Each job that can finish, if the `jobs` table or a report was wanted.
-    pub jobs: Vec<JobOutcome>,
+    pub jobs: Vec<JobResult>,
 }
 
 /// How one job fared.
 #[derive(Debug, Clone)]
-pub struct JobOutcome {
+pub struct JobResult {
     /// Its name.
     pub name: String,
     /// Its place among the workload's jobs.
@@ -42,7 +42,7 @@ pub struct JobOutcome {
     pub finish_alone: Option<f64>,
 }
 
-impl JobOutcome {
+impl JobResult {
     /// Its time over its time alone.
     pub fn slowdown(&self) -> Option<f64> {
         Some((self.finish? - self.start) / (self.finish_alone? - self.start))
@@ -72,13 +72,7 @@ pub(super) fn simulate(study: &Flows, context: &Context) -> Result<FlowsOutcome,
         .without
         .as_ref()
         .map_or_else(|| Ok(intact.clone()), |names| network::without(&intact, names))?;
-    let rule = match study.routing.unwrap_or_default() {
-        FlowRouting::Ecmp => PathRule::Ecmp(context.seed),
-        FlowRouting::Destination => PathRule::Destination,
-        FlowRouting::Spread => PathRule::Spread,
-        FlowRouting::DimensionOrder => PathRule::DimensionOrder,
-        FlowRouting::Greedy => PathRule::Greedy,
-    };
+    let rule = study.routing.unwrap_or_default().rule(context.seed);
     let workload = workload(study, &network, context)?;
     let mut router =
         Router::new(&network, rule).map_err(|error| Error::from_model("network", error))?;
@@ -110,7 +104,7 @@ fn jobs(
     router: &mut Router,
     undisturbed: bool,
     context: &Context,
-) -> Result<Vec<JobOutcome>, Error> {
+) -> Result<Vec<JobResult>, Error> {
     let names = outcome.workload.jobs();
     let mut finishes = vec![Some(0.0); names.len()];
     for (task, result) in outcome.workload.tasks().iter().zip(&outcome.run.tasks) {
@@ -136,7 +130,7 @@ fn jobs(
                 .map_err(|error| Error::from_model("job", error))?
                 .makespan(),
         };
-        jobs.push(JobOutcome { name, place, start, finish, finish_alone });
+        jobs.push(JobResult { name, place, start, finish, finish_alone });
     }
     Ok(jobs)
 }
@@ -164,13 +158,7 @@ fn workload(study: &Flows, network: &Network, context: &Context) -> Result<Workl
         added.map_err(|error| Error::from_model("job", format!("in the job `{text}`, {error}")))?;
     }
 
-    let fastest_link = |&host: &u32| {
-        let rates = network
-            .ports(NodeId(host))
-            .iter()
-            .filter_map(|port| network.link_spec(port.link).bandwidth);
-        rates.map(Bandwidth::bytes_per_second).fold(f64::MIN_POSITIVE, f64::max)
-    };
+    let fastest_link = |&host: &u32| network::fastest_link(network, NodeId(host));
     if let Some(load) = study.load {
         let sizes = match &study.size_table {
             Some(file) => parse_file(file, Sizes::read_table)?,

@@ -163,6 +163,7 @@ impl Study for Topology {
         TableInfo { name: "nodes", about: "Each node's name, role, server, degree and load" },
         TableInfo { name: "links", about: "Each link's name, ends, bandwidth, latency and load" },
     ];
+    const HEADLINES: &[&str] = &["lost_share", "max_load", "mean_distance", "unreachable_pairs"];
 
     type Outcome = Vec<NetworkOutcome>;
 
@@ -213,6 +214,18 @@ impl Study for Topology {
             .flat_map(|network| self.export.iter().map(move |format| (format, network)))
             .map(file)
             .collect()
+    }
+
+    fn effort(&self) -> f64 {
+        let nodes = self.network.iter().map(|network| network.size().powi(2)).sum::<f64>();
+        let passes = if self.cascade.is_some() {
+            200.0
+        } else if self.routing.is_some() {
+            20.0
+        } else {
+            1.0
+        };
+        nodes * passes * (self.failed.len().max(1) * self.trial_count().min(MAX_TRIALS)) as f64
     }
 
     fn is_default_table(&self, name: &str) -> bool {
