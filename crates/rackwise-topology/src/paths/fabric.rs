@@ -48,8 +48,11 @@ impl Fabric {
             network.nodes().filter(|&node| network.relays(node)).collect();
         let mut relays = vec![NO_RELAY; network.node_count()];
         (0..).zip(&relay_nodes).for_each(|(relay, node)| relays[node.index()] = relay);
-        let (mut starts, mut steps) = (vec![0], Vec::new());
-        let (mut goals, mut goal_nodes) = (Vec::new(), Vec::new());
+        let (mut starts, mut steps) =
+            (Vec::with_capacity(relays.len() + 1), Vec::with_capacity(2 * network.link_count()));
+        starts.push(0);
+        let (mut goals, mut goal_nodes) =
+            (Vec::with_capacity(relays.len()), Vec::with_capacity(relays.len()));
         let mut by_relay: HashMap<u32, u32> = HashMap::default();
         for node in network.nodes() {
             let up = network.ports(node).iter().filter(|port| !down[port.link.index()]);
