@@ -1,6 +1,8 @@
 //! Tasks for working on rackwise, which `cargo xtask` lists.
 
 mod bench;
+mod browser;
+mod install;
 mod reproduce;
 mod slurm;
 
@@ -15,6 +17,8 @@ use xshell::{Shell, cmd};
 enum Task {
     Reproduce(reproduce::Reproduce),
     Bench(bench::Bench),
+    Browser(browser::Browser),
+    Install(install::Install),
     Slurm(slurm::Slurm),
 }
 
@@ -22,6 +26,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce(task) => task.run(),
         Task::Bench(task) => task.run(),
+        Task::Browser(task) => task.run(),
+        Task::Install(task) => task.run(),
         Task::Slurm(task) => task.run(),
     }
 }
@@ -41,4 +47,20 @@ fn build_command(shell: &Shell) -> anyhow::Result<PathBuf> {
         .run()?;
     // This program is a release build too, so the command lies beside it.
     Ok(std::env::current_exe()?.with_file_name(format!("rackwise{}", std::env::consts::EXE_SUFFIX)))
+}
+
+/// Runs each built-in scenario into a folder of its own, and returns their reports.
+fn example_reports(shell: &Shell, rackwise: &Path, folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let report = |name: &str| {
+        let (file, out) = (folder.join(format!("{name}.toml")), folder.join(name));
+        shell.write_file(&file, cmd!(shell, "{rackwise} example {name}").quiet().read()?)?;
+        cmd!(shell, "{rackwise} run {file} --out {out}").quiet().output()?;
+        Ok(out.join("report.html"))
+    };
+    let list = cmd!(shell, "{rackwise} example").quiet().read()?;
+    list.lines().filter_map(|line| line.split(' ').next()).map(report).collect()
+}
+
+fn is_root(shell: &Shell) -> bool {
+    cmd!(shell, "id -u").quiet().read().is_ok_and(|id| id == "0")
 }

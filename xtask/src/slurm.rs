@@ -25,8 +25,8 @@ impl Slurm {
     pub(crate) fn run(self) -> Result<()> {
         let shell = Shell::new()?;
         let Some(rackwise) = self.isolated else {
-            let is_root = cmd!(shell, "id -u").quiet().read().is_ok_and(|id| id == "0");
-            if !is_root || cmd!(shell, "unshare --net true").quiet().ignore_stderr().run().is_err()
+            if !crate::is_root(&shell)
+                || cmd!(shell, "unshare --net true").quiet().ignore_stderr().run().is_err()
             {
                 eprintln!("SKIPPED: the test against Slurm needs root and network namespaces.");
                 return Ok(());

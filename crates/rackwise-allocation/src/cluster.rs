@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use rackwise_core::Refuse;
+
 use crate::{Error, Job, Needs};
 
 /// The most hosts in a cluster.
 pub const MAX_HOSTS: usize = 10_000_000;
-const MAX_POOLS: usize = 1000;
-const MAX_CORES: usize = 1024;
+/// The most pools.
+pub const MAX_POOLS: usize = 1000;
+/// The most cores of a host.
+pub const MAX_CORES: usize = 1024;
 
 /// Some hosts that are alike.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,6 +1,6 @@
 //! Jobs, and a random stream of them.
 
-use rackwise_core::{Distribution, Seed, exponential};
+use rackwise_core::{Distribution, Refuse, Seed, exponential};
 use rand::RngExt;
 
 use crate::{Cluster, Error};
@@ -121,7 +121,7 @@ impl Poisson {
     }
 
     /// The jobs in order of arrival. They are drawn one at a time, and so take no memory.
-    pub fn jobs(
+    pub fn draw(
         &self,
         cluster: &Cluster,
         seed: Seed,

@@ -4,7 +4,7 @@
 //! the root's host crashes, with some others, and they come back after a while with their logs. The
 //! orphans go on computing until they are stopped.
 
-use rackwise_core::{EventQueue, Seed};
+use rackwise_core::{EventQueue, Refuse, Seed};
 use rand::RngExt;
 
 use crate::{Error, MAX_HOSTS};

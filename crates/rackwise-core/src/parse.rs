@@ -1,7 +1,26 @@
-//! The error that every reader returns.
+//! What every reader returns: a value with notes, or an error at a place.
 
 use std::fmt::Display;
 use std::ops::Range;
+
+/// The longest name of a node or a host. A file can repeat one name a million times in a few bytes.
+pub const MAX_NAME_BYTES: usize = 255;
+
+/// What a reader made of a text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reading<T> {
+    /// What the text describes.
+    pub value: T,
+    /// Sentences for the user about parts of the text that were left out or changed.
+    pub notes: Vec<String>,
+}
+
+/// A reading that left nothing out.
+impl<T> From<T> for Reading<T> {
+    fn from(value: T) -> Self {
+        Self { value, notes: Vec::new() }
+    }
+}
 
 /// A fault in a text, with where it is and what to do about it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +44,7 @@ impl ParseError {
         cause: impl Display,
         remedy: impl Display,
     ) -> Self {
-        let span = span.start.min(text.len())..span.end.min(text.len());
+        let span = text.floor_char_boundary(span.start)..text.floor_char_boundary(span.end);
         let line = 1 + text.as_bytes()[..span.start].iter().filter(|&&byte| byte == b'\n').count();
         Self { line, span, cause: cause.to_string(), remedy: remedy.to_string() }
     }
@@ -54,7 +73,12 @@ impl ParseError {
 /// Splits an error's message, which by convention reads `cause; remedy`. The remedy may be empty.
 pub fn cause_and_remedy(error: impl Display) -> (String, String) {
     let message = error.to_string();
-    let (cause, remedy) = message.split_once("; ").unwrap_or((&message, ""));
+    // What stands between backticks is the user's own text.
+    let is_ours = |&(at, _): &(usize, &str)| message[..at].matches('`').count().is_multiple_of(2);
+    let split =
+        message.match_indices("; ").take(100).find(is_ours).or(message.match_indices("; ").next());
+    let (cause, remedy) =
+        split.map_or((&*message, ""), |(at, _)| (&message[..at], &message[at + 2..]));
     (cause.to_owned(), remedy.to_owned())
 }
 
@@ -66,4 +90,14 @@ pub fn closest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
         similar_length.map(|name| (strsim::jaro_winkler(&name.to_lowercase(), &typed), name));
     let best = rated.reduce(|best, next| if next.0 > best.0 { next } else { best });
     best.filter(|&(likeness, _)| likeness > 0.82).map(|(_, name)| name)
+}
+
+/// The remedy for a name that is unknown: the closest that is known, or else this advice.
+pub fn suggest<'a>(
+    typed: &str,
+    names: impl IntoIterator<Item = &'a str>,
+    otherwise: &str,
+) -> String {
+    closest(typed, names)
+        .map_or_else(|| otherwise.to_owned(), |name| format!("the closest is `{name}`"))
 }

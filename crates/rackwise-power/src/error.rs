@@ -1,17 +1,14 @@
 //! What can go wrong, other than a fault in a text.
 
+use rackwise_core::Invalid;
+
 /// Why a host, a policy or a simulation could not be set up.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A parameter is out of range.
-    #[error("{cause}; {remedy}")]
-    Parameters {
-        /// What is wrong.
-        cause: String,
-        /// What to use instead.
-        remedy: String,
-    },
+    #[error(transparent)]
+    Parameters(#[from] Invalid),
     /// One task cannot run.
     #[error("task {} {cause}; {remedy}", task + 1)]
     Task {
@@ -22,14 +19,4 @@ pub enum Error {
         /// What to do about it.
         remedy: &'static str,
     },
-}
-
-impl Error {
-    pub(crate) fn parameters(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::Parameters { cause: cause.into(), remedy: remedy.into() }
-    }
-
-    pub(crate) fn unless(valid: bool, cause: &str, remedy: &str) -> Result<(), Self> {
-        if valid { Ok(()) } else { Err(Self::parameters(cause, remedy)) }
-    }
 }

@@ -55,7 +55,7 @@ pub fn finishes_by(peer: &Peer, now: f64, work: f64, limit: f64) -> bool {
 /// An upper bound on [`execution_time`] that takes constant time: either no other process ends
 /// meanwhile, or all do.
 #[inline]
-pub fn longest_execution_time(peer: &Peer, now: f64, work: f64) -> f64 {
+pub(crate) fn longest_execution_time(peer: &Peer, now: f64, work: f64) -> f64 {
     let compute = peer.host().compute();
     let if_first = work / compute.rate(peer.count() + 1);
     let if_last = peer.processes.backlog(now) / compute.capacity() + work / compute.speed;

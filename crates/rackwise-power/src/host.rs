@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rackwise_core::Refuse;
+
 use crate::Error;
 use crate::models::{PowerModel, Sc, Sleep};
 

@@ -1,5 +1,7 @@
 //! How fast a server computes and what it draws, by the number of its processes.
 
+use rackwise_core::Refuse;
+
 use crate::Error;
 
 /// Simple computation: each of n processes runs at `speed * min(1, cores / n)`.

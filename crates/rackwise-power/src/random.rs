@@ -1,6 +1,6 @@
 //! Random clusters and random tasks.
 
-use rackwise_core::{Distribution, Seed, exponential};
+use rackwise_core::{Distribution, Refuse, Seed, exponential};
 
 use crate::host::MAX_CLUSTER_CORES;
 use crate::models::{Sc, Spc};

@@ -1,5 +1,7 @@
 //! A price or a carbon intensity that changes over time.
 
+use rackwise_core::Refuse;
+
 use crate::Error;
 
 const JOULES_IN_A_KWH: f64 = 3.6e6;

@@ -1,6 +1,7 @@
 //! What can go wrong, other than a fault in a text.
 
 use crate::{MAX_LINKS, MAX_NODES};
+use rackwise_core::Invalid;
 
 /// Why a network could not be built or analysed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -21,14 +22,9 @@ pub enum Error {
     /// A link does not join two different nodes of its network.
     #[error("a link cannot join node {0} to node {1}; its ends must be two nodes of the network")]
     BadLink(usize, usize),
-    /// A generator's parameters describe no network.
-    #[error("{cause}; {remedy}")]
-    Parameters {
-        /// What is wrong.
-        cause: String,
-        /// What to use instead.
-        remedy: String,
-    },
+    /// A parameter is out of range.
+    #[error(transparent)]
+    Parameters(#[from] Invalid),
     /// Greedy routing was asked of a network without coordinates.
     #[error(
         "greedy routing steers by lattice coordinates, and this network has none; \
@@ -49,10 +45,4 @@ pub enum Error {
          over; use a network of smaller diameter, or another routing"
     )]
     TooManyPaths,
-}
-
-impl Error {
-    pub(crate) fn parameters(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::Parameters { cause: cause.into(), remedy: remedy.into() }
-    }
 }

@@ -1,8 +1,6 @@
-//! Which nodes and links fail: named ones, random ones, or the busiest.
+//! Which nodes and links fail: random ones or the busiest.
 
-use foldhash::HashMap;
-use rackwise_core::sheet::{lines, unguarded};
-use rackwise_core::{ParseError, Seed, Share, closest};
+use rackwise_core::{Refuse, Seed, Share};
 use rand::seq::SliceRandom;
 
 use crate::routing::Loads;
@@ -15,56 +13,6 @@ pub struct Failures {
     pub nodes: Vec<NodeId>,
     /// These fail alone.
     pub links: Vec<LinkId>,
-}
-
-impl Failures {
-    /// The nodes and links named in `text`, one on each line. Empty lines are skipped, and
-    /// everything else is a name, even if it starts with `#`.
-    ///
-    /// ```
-    /// use rackwise_topology::{Failures, generate};
-    ///
-    /// let star = generate::star(4)?;
-    /// let left = star.without(&Failures::named(&star, "h0\nh1--switch\n")?);
-    /// assert_eq!((left.host_count(), left.link_count()), (3, 2));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn named(network: &Network, text: &str) -> Result<Self, ParseError> {
-        let nodes: HashMap<&str, NodeId> = network.nodes().map(|n| (network.name(n), n)).collect();
-        let mut links: Option<HashMap<&str, LinkId>> = None;
-        let mut failures = Self::default();
-        for name in lines(text).map(str::trim) {
-            if let Some(&node) = nodes.get(name).or_else(|| nodes.get(unguarded(name))) {
-                failures.nodes.push(node);
-                continue;
-            }
-            let by_name = || network.links().map(|link| (network.link_name(link), link)).collect();
-            let links = links.get_or_insert_with(by_name);
-            match links.get(name).or_else(|| links.get(unguarded(name))) {
-                Some(&link) => failures.links.push(link),
-                None => {
-                    let cause = format!("the network has no node or link named `{name}`");
-                    return Err(ParseError::at(text, name, cause, suggest(network, name)));
-                }
-            }
-        }
-        Ok(failures)
-    }
-}
-
-fn suggest(network: &Network, typed: &str) -> String {
-    let nodes = network.nodes().map(|node| network.name(node));
-    let names = nodes.chain(network.links().map(|link| network.link_name(link)));
-    let reversed = typed.split_once("--").map(|(a, b)| format!("{b}--{a}"));
-    let rule = "write one name on each line, as the `nodes` and `links` tables spell it";
-    match names
-        .clone()
-        .find(|&name| Some(name) == reversed.as_deref())
-        .or_else(|| closest(typed, names))
-    {
-        Some(name) => format!("{rule}; the closest is `{name}`"),
-        None => rule.to_owned(),
-    }
 }
 
 /// The kind of part that fails.
@@ -103,6 +51,9 @@ impl FailureOrder {
     /// The most loaded part fails first, and the earlier one on a tie. The ranking is made once:
     /// it does not follow the load as failures move it. Fails for links if `loads` has none.
     pub fn by_load(network: &Network, element: Element, loads: &Loads) -> Result<Self, Error> {
+        let fits = loads.nodes().len() == network.node_count()
+            && loads.links().is_none_or(|it| it.len() == network.link_count());
+        Error::unless(fits, "these are the loads of another network", "route on this one")?;
         // Rounding keeps the last bits of equal loads from deciding a tie.
         let rank = |load: f64| std::cmp::Reverse((load.to_bits() + (1 << 15)) >> 16);
         let mut all = every(network, element);

@@ -2,17 +2,13 @@
 
 use std::fmt::Write;
 
+use rackwise_core::{MAX_NAME_BYTES, Refuse};
+
 use crate::{Error, MAX_NODES};
 
 /// The names in a list. One that would have more than [`MAX_NODES`] is refused before any is made.
 pub fn expand(list: &str) -> Result<Vec<String>, Error> {
-    let mut in_brackets = false;
-    let is_end = |character| {
-        in_brackets = (in_brackets || character == '[') && character != ']';
-        !in_brackets && (character == ',' || character == ' ')
-    };
-    let patterns: Vec<Pattern> =
-        list.split(is_end).filter(|it| !it.is_empty()).map(pattern).collect::<Result<_, _>>()?;
+    let patterns: Vec<Pattern> = entries(list).map(pattern).collect::<Result<_, _>>()?;
     let count = |pattern: &Pattern| {
         pattern
             .iter()
@@ -36,6 +32,16 @@ pub fn expand(list: &str) -> Result<Vec<String>, Error> {
         })
     };
     Ok(patterns.into_iter().flat_map(names).collect())
+}
+
+/// The parts of a list between its commas or blanks, each a name that may have ranges.
+pub fn entries(list: &str) -> impl Iterator<Item = &str> {
+    let mut in_brackets = false;
+    let is_end = move |character| {
+        in_brackets = (in_brackets || character == '[') && character != ']';
+        !in_brackets && (character == ',' || character == ' ')
+    };
+    list.split(is_end).filter(|it| !it.is_empty())
 }
 
 /// Pieces of text, each with the ranges that follow it.
@@ -83,13 +89,24 @@ fn pattern(name: &str) -> Result<Pattern<'_>, Error> {
     };
     let piece = |piece| match str::strip_suffix(piece, ']').map(|it| it.split_once('[')) {
         _ if name.len() > 100_000 || name.matches('[').count() > 8 => Err(malformed()),
-        Some(Some((text, ranges))) if text.len() <= 255 => {
+        Some(Some((text, ranges))) => {
             Ok((text, ranges.split(',').map(range).collect::<Result<_, _>>()?))
         }
-        None if !piece.contains('[') && piece.len() <= 255 => Ok((piece, Vec::new())),
+        None if !piece.contains('[') => Ok((piece, Vec::new())),
         _ => Err(malformed()),
     };
-    name.split_inclusive(']').map(piece).collect()
+    let pattern: Pattern = name.split_inclusive(']').map(piece).collect::<Result<_, _>>()?;
+    let digits = |range: &Range| range.digits.max(range.last.to_string().len());
+    let longest: usize = pattern
+        .iter()
+        .map(|(text, ranges)| text.len() + ranges.iter().map(digits).max().unwrap_or(0))
+        .sum();
+    Error::unless(
+        longest <= MAX_NAME_BYTES,
+        &format!("a name is past the limit of {MAX_NAME_BYTES} bytes"),
+        "shorten it",
+    )?;
+    Ok(pattern)
 }
 
 /// The shortest list that ranges over the names' last numbers give.

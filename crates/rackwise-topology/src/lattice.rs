@@ -1,5 +1,7 @@
 //! The grid that gives a network's nodes their coordinates.
 
+use rackwise_core::Refuse;
+
 use crate::{Error, MAX_NODES};
 
 /// The most dimensions that a lattice may have.

@@ -29,5 +29,9 @@ pub use network::graph::{self, NodeData};
 pub use network::{
     LinkId, LinkSpec, MAX_LINKS, MAX_NODES, Network, NetworkBuilder, NodeId, Port, Role,
 };
-pub use rackwise_core::{Bandwidth, ParseError, Progress, Seconds, Seed, Share, Silent};
+pub use rackwise_core::paths::{Channel, Hop, Path, Paths};
+pub use rackwise_core::stats::Estimate;
+pub use rackwise_core::{
+    Bandwidth, Hops, Invalid, ParseError, Progress, Reading, Seconds, Seed, Share, Silent,
+};
 pub use sweep::{Pick, Sweep, SweepPoint, Trial};

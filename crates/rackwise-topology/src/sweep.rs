@@ -18,7 +18,7 @@ use crate::{Element, Error, FailureOrder, Network};
 ///     trials: 10,
 ///     seed: Seed(1),
 /// };
-/// let points = sweep.run(&torus, &Silent, |left, _, progress| Ok(distances(left, progress)))?;
+/// let points = sweep.run(&torus, |left, _, progress| Ok(distances(left, progress)), &Silent)?;
 /// let [intact, damaged] = [0, 1].map(|i| points[i].estimate(|found| found.mean()).unwrap());
 /// assert!(damaged.low() > intact.value);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -74,8 +74,8 @@ impl Sweep {
     pub fn run<T: Send>(
         &self,
         network: &Network,
-        progress: &dyn Progress,
         measure: impl Fn(&Network, Trial, &dyn Progress) -> Result<T, Error> + Sync,
+        progress: &dyn Progress,
     ) -> Result<Vec<SweepPoint<T>>, Error> {
         let task = Task::new(progress, self.shares.iter().map(|&s| self.trials_at(s)).sum());
         let point = |&share: &Share| {
@@ -102,7 +102,7 @@ impl Sweep {
     }
 
     /// The number of trials that [`run`](Self::run) makes at a share.
-    pub fn trials_at(&self, share: Share) -> usize {
+    fn trials_at(&self, share: Share) -> usize {
         let certain = share == Share::NONE || share == Share::ALL;
         if certain || matches!(self.pick, Pick::First(_)) { 1 } else { self.trials }
     }

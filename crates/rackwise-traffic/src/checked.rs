@@ -1,5 +1,7 @@
 //! Asks a network, which may be a user's own, and refuses answers that make no sense.
 
+use rackwise_core::Refuse;
+
 use crate::{Error, Flow, Hop, Path, Paths};
 
 pub(crate) fn is_rate(rate: f64) -> bool {
@@ -8,7 +10,7 @@ pub(crate) fn is_rate(rate: f64) -> bool {
 
 pub(crate) fn bandwidths(network: &impl Paths) -> Result<Vec<f64>, Error> {
     let bandwidths = network.bandwidths();
-    Error::unless(
+    Error::in_range(
         bandwidths.iter().all(|&rate| is_rate(rate)),
         "a link's bandwidth",
         "a positive one",
@@ -35,7 +37,7 @@ pub(crate) fn find(
     let sound = !found
         || (path.hops.iter().fold(true, |all, hop| all & is_sound(hop))
             && (0.0..=1e18).contains(&path.latency));
-    Error::unless(
+    Error::in_range(
         sound,
         "a path's link, share or latency",
         "links of the network, positive shares and a latency of 0 or more",

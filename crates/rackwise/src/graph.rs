@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rackwise_allocation::graph::Stencil;
-use rackwise_allocation::graph::read::{self, Profile, Reading};
+use rackwise_allocation::read::{self, Processes, Profile};
 use serde::{Deserialize, Serialize};
 
 use crate::input::{self, parse_file};
@@ -16,7 +16,7 @@ use crate::{Context, Error};
 pub enum GraphSource {
     /// The text of a [`Stencil`].
     Stencil(String),
-    /// A file in any format of [`read::any`].
+    /// A file in any format of [`read::graph`].
     File(PathBuf),
 }
 
@@ -46,9 +46,9 @@ pub(crate) fn label(sources: &[GraphSource]) -> String {
 }
 
 /// Several files are the profiles of one run's ranks.
-pub(crate) fn load(sources: &[GraphSource], context: &Context) -> Result<Reading, Error> {
+pub(crate) fn load(sources: &[GraphSource], context: &Context) -> Result<Processes, Error> {
     let blame = |error| Error::from_model("graph", error);
-    let reading = match sources {
+    Ok(match sources {
         [] => {
             return Err(Error::setting(
                 "graph",
@@ -65,32 +65,29 @@ pub(crate) fn load(sources: &[GraphSource], context: &Context) -> Result<Reading
             } else {
                 path.clone()
             };
-            parse_file(path, |text| {
-                read::any(text, &unpacked.extension().unwrap_or_default().to_string_lossy())
+            parse_file(path, context, |text| {
+                read::graph(text, &unpacked.extension().unwrap_or_default().to_string_lossy())
             })?
         }
         _ => {
             let mut profile = Profile::default();
             sources.iter().try_for_each(|source| {
-                parse_file(&PathBuf::from(String::from(source.clone())), |text| profile.add(text))
+                parse_file(&PathBuf::from(String::from(source.clone())), context, |text| {
+                    profile.add(text).map(Into::into)
+                })
             })?;
             profile.finish().map_err(blame)?
         }
-    };
-    reading
-        .notes
-        .iter()
-        .for_each(|note| context.observer.note(&format!("{}: {note}", label(sources))));
-    Ok(reading)
+    })
 }
 
 /// Each process's rank for a launcher. `None` if they are numbered, but not from 0 or 1 without a gap.
-pub(crate) fn launch_ranks(reading: &Reading, context: &Context) -> Option<Vec<u32>> {
-    let Some(numbers) = reading.ranks() else {
-        if !reading.names.is_empty() {
+pub(crate) fn launch_ranks(processes: &Processes, context: &Context) -> Option<Vec<u32>> {
+    let Some(numbers) = processes.ranks() else {
+        if !processes.names.is_empty() {
             context.observer.note("Ranks count the graph's processes from 0, in the order in which they first appear.");
         }
-        return Some((0..reading.graph.vertex_count() as u32).collect());
+        return Some((0..processes.graph.vertex_count() as u32).collect());
     };
     let first = numbers.iter().copied().min()?.min(1);
     let rank =
@@ -103,8 +100,8 @@ pub(crate) fn launch_ranks(reading: &Reading, context: &Context) -> Option<Vec<u
 }
 
 /// A process as tables show it: by its name in the file, or by its place from 0.
-pub(crate) fn process(reading: &Reading, vertex: usize) -> Cell {
-    reading.names.get(vertex).map_or_else(|| vertex.into(), |name| name.as_str().into())
+pub(crate) fn process(processes: &Processes, vertex: usize) -> Cell {
+    processes.names.get(vertex).map_or_else(|| vertex.into(), |name| name.as_str().into())
 }
 
 impl From<String> for GraphSource {

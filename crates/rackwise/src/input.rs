@@ -6,29 +6,27 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use rackwise_core::ParseError;
+use rackwise_core::sheet::lines;
+use rackwise_core::{ParseError, Reading};
 
 use crate::{Context, Error};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
+/// A line is split into cells as a whole, at 16 bytes for each.
+const MAX_LINE_BYTES: usize = 1 << 26;
 
-/// Reads a file and parses its text, pointing any fault at its line.
+/// Reads a file and parses its text, pointing any fault at its line. The user hears the reader's notes.
 pub(crate) fn parse_file<T>(
     path: &Path,
-    parse: impl FnOnce(&str) -> Result<T, ParseError>,
+    context: &Context,
+    parse: impl FnOnce(&str) -> Result<Reading<T>, ParseError>,
 ) -> Result<T, Error> {
     let text = read_text(path)?;
-    parse(&text).map_err(|fault| Error::in_file(path, &text, fault))
-}
-
-/// The same for a reader that also gives notes, which the user then hears.
-pub(crate) fn parse_noting<T>(
-    path: &Path,
-    context: &Context,
-    parse: impl FnOnce(&str) -> Result<(T, Vec<String>), ParseError>,
-) -> Result<T, Error> {
-    let (value, notes) = parse_file(path, parse)?;
-    notes.iter().for_each(|note| context.observer.note(&format!("{}: {note}", path.display())));
+    let Reading { value, notes } =
+        parse(&text).map_err(|fault| Error::in_file(path, &text, fault))?;
+    // Notes also go into reports, which should not show the user's folders.
+    let name = path.file_name().unwrap_or_default().display();
+    notes.iter().for_each(|note| context.observer.note(&format!("{name}: {note}")));
     Ok(value)
 }
 
@@ -53,6 +51,8 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let length = decoder.take(MAX_FILE_BYTES + 1).read_to_string(&mut text).map_err(unreadable)?;
     if length as u64 > MAX_FILE_BYTES {
         Err(too_large())
+    } else if length > MAX_LINE_BYTES && lines(&text).any(|line| line.len() > MAX_LINE_BYTES) {
+        Err(Error::file(path, "a line is past the limit of 64 MiB", "break it into shorter ones"))
     } else if text.contains('\0') {
         Err(Error::file(path, "this is not UTF-8 text: it holds zero bytes", "save it as UTF-8"))
     } else {

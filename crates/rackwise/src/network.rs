@@ -14,25 +14,25 @@ use crate::{Context, Error};
 
 /// The networks that were last loaded, for runs that would load them again.
 #[derive(Default)]
-pub(crate) struct RecentNetworks(Mutex<Vec<(NetworkSource, read::Reading)>>);
+pub(crate) struct RecentNetworks(Mutex<Vec<(NetworkSource, Network)>>);
 
 impl RecentNetworks {
     const MOST_NETWORKS: usize = 32;
     const MOST_LINKS: usize = 1 << 20;
 
-    fn get(&self, source: &NetworkSource) -> Option<read::Reading> {
+    fn get(&self, source: &NetworkSource) -> Option<Network> {
         let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.iter().rfind(|(other, _)| other == source).map(|(_, reading)| reading.clone())
+        known.iter().rfind(|(other, _)| other == source).map(|(_, network)| network.clone())
     }
 
-    fn keep(&self, source: &NetworkSource, reading: &read::Reading) {
+    fn keep(&self, source: &NetworkSource, network: &Network) {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if known.len() >= Self::MOST_NETWORKS
-            || known.iter().map(|it| it.1.network.link_count()).sum::<usize>() > Self::MOST_LINKS
+            || known.iter().map(|it| it.1.link_count()).sum::<usize>() > Self::MOST_LINKS
         {
             known.clear();
         }
-        known.push((source.clone(), reading.clone()));
+        known.push((source.clone(), network.clone()));
     }
 }
 
@@ -63,32 +63,32 @@ impl NetworkSource {
         }
     }
 
-    /// Reads or generates the network, with the reader's notes.
-    pub(crate) fn load(&self, context: &Context) -> Result<read::Reading, Error> {
+    /// Reads or generates the network.
+    pub(crate) fn load(&self, context: &Context) -> Result<Network, Error> {
         let is_random = matches!(self, Self::Generated(generator, _) if generator.is_random());
         let Some(recent) = context.networks.filter(|_| !is_random) else {
             return self.load_afresh(context);
         };
         recent.get(self).map_or_else(
-            || self.load_afresh(context).inspect(|reading| recent.keep(self, reading)),
+            || self.load_afresh(context).inspect(|network| recent.keep(self, network)),
             Ok,
         )
     }
 
-    fn load_afresh(&self, context: &Context) -> Result<read::Reading, Error> {
+    fn load_afresh(&self, context: &Context) -> Result<Network, Error> {
         match self {
             Self::Generated(generator, text) => {
                 context.observer.stage(&format!("Building {text}"));
-                let network = generator.build(context.seed, context.observer);
-                let network = network.map_err(|error| Error::from_model("network", error))?;
-                Ok(read::Reading { network, notes: Vec::new() })
+                generator
+                    .build(context.seed, context.observer)
+                    .map_err(|error| Error::from_model("network", error))
             }
             Self::File(path) if !path.exists() => Err(Error::setting(
                 "network",
                 format!("`{}` is neither a file nor a generator", path.display()),
                 format!("check the path, or use a generator: {}", Generator::EXAMPLES.join("  ")),
             )),
-            Self::File(path) => parse_file(path, read::any),
+            Self::File(path) => parse_file(path, context, read::network),
         }
     }
 
@@ -101,7 +101,7 @@ impl NetworkSource {
     }
 }
 
-/// The network that a study must name, whose reader's notes the user then hears.
+/// The network that a study must name.
 pub(crate) fn required(
     source: Option<&NetworkSource>,
     key: &'static str,
@@ -114,17 +114,32 @@ pub(crate) fn required(
             "give a file, or a generator such as star:8",
         )
     })?;
-    let reading = source.load(context)?;
-    reading
-        .notes
-        .iter()
-        .for_each(|note| context.observer.note(&format!("{}: {note}", source.label())));
-    Ok(reading.network)
+    source.load(context)
 }
 
-/// The network without the nodes and links that a file names.
-pub(crate) fn without(network: &Network, names: &Path) -> Result<Network, Error> {
-    Ok(network.without(&parse_file(names, |text| Failures::named(network, text))?))
+/// The nodes and links that a file names, if there is one.
+pub(crate) fn failures(
+    network: &Network,
+    names: Option<&Path>,
+    context: &Context,
+) -> Result<Failures, Error> {
+    names.map_or_else(
+        || Ok(Failures::default()),
+        |names| parse_file(names, context, |text| read::failures(text, network)),
+    )
+}
+
+/// The network without those.
+pub(crate) fn without(
+    network: Network,
+    names: Option<&Path>,
+    context: &Context,
+) -> Result<Network, Error> {
+    Ok(if names.is_some() {
+        network.without(&failures(&network, names, context)?)
+    } else {
+        network
+    })
 }
 
 /// The bytes a second of a host's fastest link, which are positive even if it has none.

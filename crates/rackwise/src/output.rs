@@ -3,7 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::RwLock;
 
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
@@ -11,6 +13,11 @@ use crate::Error;
 
 /// Lists the digest and the name of each file that rackwise wrote into a folder.
 const LEDGER: &str = ".rackwise";
+/// A file that is being written has this before its name.
+const PARTIAL: &str = ".rackwise-partial-";
+
+/// Shared by all who are writing files. Whoever holds it alone knows that none is half written.
+pub(crate) static WRITING: RwLock<()> = RwLock::new(());
 
 /// A folder for results.
 ///
@@ -64,9 +71,11 @@ impl OutputFolder {
 
     /// Writes a file that says itself whose it is. The ledger stays as it is, so many processes may do this at once.
     pub(crate) fn write_unlisted(&self, name: &str, text: &str) -> Result<(), Error> {
+        let _writing = WRITING.read();
         let write = || {
             fs::create_dir_all(&self.path)?;
-            self.stage(text)?.persist(self.path.join(name))?;
+            self.stage(name, text)?.persist(self.path.join(name))?;
+            self.remove_partial(name);
             Ok(())
         };
         write().map_err(|source| Error::Write {
@@ -87,12 +96,13 @@ impl OutputFolder {
     }
 
     fn replace(&self, files: &[(String, String)]) -> io::Result<()> {
+        let _writing = WRITING.read();
         fs::create_dir_all(&self.path)?;
         let staged: Vec<_> =
-            files.iter().map(|(_, text)| self.stage(text)).collect::<Result<_, _>>()?;
+            files.iter().map(|(name, text)| self.stage(name, text)).collect::<Result<_, _>>()?;
         let old = self.ledger();
         let new: Vec<_> = files
-            .iter()
+            .par_iter()
             .map(|(name, text)| entry(&format!("{:x}", Sha256::digest(text)), name))
             .collect();
 
@@ -111,7 +121,16 @@ impl OutputFolder {
                 kept.push(line);
             }
         }
-        self.write_ledger(kept.into_iter().chain(&new))
+        self.write_ledger(kept.into_iter().chain(&new))?;
+        files.iter().map(|(name, _)| name.as_str()).for_each(|name| self.remove_partial(name));
+        Ok(())
+    }
+
+    /// Removes what a killed run left of files whose names start like this. What cannot be removed does no harm.
+    pub(crate) fn remove_partial(&self, prefix: &str) {
+        self.starting_with(&format!("{PARTIAL}{prefix}"))
+            .into_iter()
+            .for_each(|path| _ = fs::remove_file(path));
     }
 
     /// Whether a name is that of a file directly in the folder, unchanged since rackwise wrote it.
@@ -122,10 +141,10 @@ impl OutputFolder {
             && digest_of(&path).is_ok_and(|digest| ledger.contains(&entry(&digest, name)))
     }
 
-    fn stage(&self, text: &str) -> io::Result<NamedTempFile> {
+    fn stage(&self, name: &str, text: &str) -> io::Result<NamedTempFile> {
         // The usual temporary file is private, which a result should not be.
         let mut file = tempfile::Builder::new()
-            .prefix(".rackwise-")
+            .prefix(&format!("{PARTIAL}{name}-"))
             .make_in(&self.path, |path| File::create_new(path))?;
         file.write_all(text.as_bytes())?;
         Ok(file)
@@ -138,7 +157,7 @@ impl OutputFolder {
 
     fn write_ledger<'a>(&self, entries: impl Iterator<Item = &'a String>) -> io::Result<()> {
         let text: String = entries.flat_map(|line| [line, "\n"]).collect();
-        self.stage(&text)?.persist(self.path.join(LEDGER))?;
+        self.stage(LEDGER, &text)?.persist(self.path.join(LEDGER))?;
         Ok(())
     }
 }

@@ -100,7 +100,7 @@ fn swf(processors: usize, widest: usize, load: f64) -> Result<String> {
         ("log-uniform:10-100000".parse()?, Some(format!("log-uniform:1-{widest}").parse()?));
     let poisson = Poisson { work, width, owners: Some(100), ..Poisson::new(load, JOBS) };
     let mut text = format!("; MaxProcs: {processors}\n");
-    for (id, job) in poisson.jobs(&Cluster::uniform(processors)?, Seed(1))?.enumerate() {
+    for (id, job) in poisson.draw(&Cluster::uniform(processors)?, Seed(1))?.enumerate() {
         let (arrival, work, width, user) =
             (job.arrival.round(), job.work.round(), job.width, job.owner);
         let estimate = work * (1 + id * 7 % 5) as f64;

@@ -8,6 +8,7 @@ mod job;
 mod partition;
 mod power;
 mod process;
+mod studies;
 mod topology;
 mod traffic;
 
@@ -38,6 +39,8 @@ enum Area {
     Allocation,
     Partition,
     Job,
+    /// Every study through the library, the command and a scenario, with no peer
+    Studies,
 }
 
 /// What every area's benchmark works with.
@@ -82,6 +85,7 @@ impl Bench {
                 Area::Allocation => allocation::run(&workshop)?,
                 Area::Partition => partition::run(&workshop)?,
                 Area::Job => job::run(&workshop)?,
+                Area::Studies => studies::run(&workshop)?,
             }
         }
         Ok(())

@@ -5,9 +5,9 @@ use std::time::Instant;
 use std::{fs, io};
 
 use anyhow::Result;
+use rackwise::power::Poisson;
 use rackwise::power::models::{Espc, Sc};
 use rackwise::power::policy::{Rule, Setup};
-use rackwise::power::random::Poisson;
 use rackwise::power::{Distribution, Host, Options, Seed, Silent, Task, simulate};
 use rackwise::table::words::rounded;
 use rackwise::table::{Format, Table};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rackwise::topology::generate::Generator;
 use rackwise::topology::paths::{PathRule, Router};
 use rackwise::topology::{LinkSpec, Network, NodeId, Seed, Silent};
-use rackwise::traffic::{Flow, Path, Paths, Poisson, Work, Workload, read_flows};
+use rackwise::traffic::{Flow, Path, Paths, Poisson, Work, Workload, read};
 
 use super::process::{Run, ensure_agreement};
 use super::{Comparison, Workshop, print_comparisons};
@@ -107,7 +107,7 @@ fn flows_text(network: &Network, load: Option<f64>, count: usize) -> Result<Stri
 
 /// The same flows with the paths that the command gives them.
 fn peer_text(network: &Network, flows: &str) -> Result<String> {
-    let (workload, _) = read_flows(flows, |name| {
+    let rackwise::core::Reading { value: workload, .. } = read::flows(flows, |name| {
         network.find_node(name).map(|node| node.0).ok_or_else(String::new)
     })?;
     let (mut router, mut path) = (Router::new(network, PathRule::Ecmp(Seed(1)))?, Path::default());

@@ -4,7 +4,7 @@ use rackwise_core::Stream;
 use rand::RngExt;
 
 use super::{Engine, Event};
-use crate::policy::{Decider, JobId, Reading, Site};
+use crate::policy::{Decider, JobId, LoadReport, Site};
 use crate::{Cluster, Job};
 
 impl Site for Engine<'_> {
@@ -36,11 +36,11 @@ impl Site for Engine<'_> {
         self.hosts.total
     }
 
-    fn reading(&mut self, host: u32) -> Reading {
+    fn reading(&mut self, host: u32) -> LoadReport {
         let (mut reading, noise) = (self.hosts.published(host, self.now), self.options.costs.noise);
         if noise > 0.0 {
             let error = self.random.random_range(-noise..noise);
-            reading = Reading {
+            reading = LoadReport {
                 processes: (reading.processes + error).max(0.0),
                 backlog: (reading.backlog + error).max(0.0),
             };

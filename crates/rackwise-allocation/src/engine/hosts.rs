@@ -6,7 +6,7 @@ use rackwise_core::{ProcessorSharing, Ticket};
 use super::Options;
 use super::slab::Slab;
 use crate::local::{Inline, Process};
-use crate::policy::{JobId, Reading};
+use crate::policy::{JobId, LoadReport};
 
 pub(super) struct Hosts {
     loads: Vec<Load>,
@@ -81,9 +81,9 @@ impl Hosts {
     }
 
     #[inline]
-    pub(super) fn published(&mut self, host: u32, now: f64) -> Reading {
+    pub(super) fn published(&mut self, host: u32, now: f64) -> LoadReport {
         let (time, load) = self.publish(host, now).unwrap_or((now, self.loads[host as usize]));
-        Reading { processes: f64::from(load.count), backlog: (load.drained_at - time).max(0.0) }
+        LoadReport { processes: f64::from(load.count), backlog: (load.drained_at - time).max(0.0) }
     }
 
     /// The last publication, if loads are stale. Nothing can have changed since one that is made only now.

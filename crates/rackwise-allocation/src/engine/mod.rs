@@ -8,7 +8,7 @@ mod results;
 mod slab;
 mod tally;
 
-use rackwise_core::{EventQueue, KeyedQueue, Progress, Seed, Stream, Task};
+use rackwise_core::{EventQueue, KeyedQueue, Progress, Refuse, Seed, Stream, Task};
 
 use self::gangs::{FreeHosts, Gang};
 use self::hosts::Hosts;
@@ -44,7 +44,7 @@ pub struct Costs {
 impl Costs {
     /// The seconds that it takes to send one of a job's processes to another host.
     #[inline]
-    pub fn transfer_time(&self, job: &Job) -> f64 {
+    pub(crate) fn transfer_time(&self, job: &Job) -> f64 {
         self.delay + self.bandwidth.map_or(0.0, |bandwidth| f64::from(job.size) / bandwidth)
     }
 }

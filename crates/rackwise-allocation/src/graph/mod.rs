@@ -1,12 +1,13 @@
 //! Processes and the traffic between them.
 
-pub mod read;
 mod stencil;
 
 use petgraph::visit::{EdgeRef, IntoEdgeReferences, NodeCompactIndexable};
 use rayon::prelude::*;
 
 pub use self::stencil::Stencil;
+use rackwise_core::Refuse;
+
 use crate::Error;
 
 /// The most vertices in a graph.
@@ -180,6 +181,10 @@ impl Graph {
     }
 
     /// The weight of the edges between different parts, given each vertex's part.
+    ///
+    /// # Panics
+    ///
+    /// This, [`cost`](Self::cost) and [`loads`](Self::loads) panic unless `parts` has one for each vertex.
     pub fn cut(&self, parts: &[u32]) -> u64 {
         self.cost(parts, |a, b| u32::from(a != b)) as u64
     }
@@ -270,7 +275,7 @@ pub(crate) fn check_size(vertices: usize, edges: usize) -> Result<(), Error> {
 }
 
 /// Sorts edges, and makes one of those with the same ends.
-fn add_up_repeats(edges: &mut Vec<(u32, u32, u64)>) {
+pub(crate) fn add_up_repeats(edges: &mut Vec<(u32, u32, u64)>) {
     edges.par_sort_unstable_by_key(|&(a, b, _)| u64::from(a) << 32 | u64::from(b));
     edges.dedup_by(|next, kept| {
         let is_repeat = (next.0, next.1) == (kept.0, kept.1);

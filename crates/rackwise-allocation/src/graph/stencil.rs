@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use rackwise_core::Bytes;
+use rackwise_core::{Bytes, Refuse};
 
 use super::{Graph, check_size};
 use crate::Error;

@@ -1,5 +1,7 @@
 //! The most that each part may weigh.
 
+use rackwise_core::Refuse;
+
 use crate::graph::MAX_TOTAL_WEIGHT;
 use crate::{Error, Graph, MAX_HOSTS};
 

@@ -1,6 +1,6 @@
 //! The hosts that a placement may use, and all distances between them.
 
-use rackwise_core::Hops;
+use rackwise_core::{Hops, Refuse};
 use rayon::prelude::*;
 
 use crate::Error;

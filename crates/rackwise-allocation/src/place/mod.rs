@@ -4,7 +4,7 @@ mod dual;
 mod matrix;
 mod regions;
 
-use rackwise_core::{Hops, Progress, Seed, Stream, Task};
+use rackwise_core::{Hops, Progress, Refuse, Seed, Stream, Task};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;

@@ -84,6 +84,10 @@ struct Gang {
 
 impl Coscheduling {
     /// For one pool of the cluster, with at least one slot and a quantum in seconds.
+    ///
+    /// # Panics
+    ///
+    /// If the cluster has no such `pool`.
     pub fn new(cluster: &Cluster, pool: usize, slots: usize, quantum: f64) -> Self {
         let (hosts, slots) = (&cluster.pools()[pool].hosts, slots.max(1));
         let row = |_| Row { free: (0..hosts.len() as u32).rev().collect(), jobs: Vec::new() };

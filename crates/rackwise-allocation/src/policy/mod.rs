@@ -24,7 +24,7 @@ pub use self::hierarchy::{Failures, Hierarchy, Succession};
 pub use self::optimal::Optimal;
 pub use self::pooled::Pooled;
 pub use self::probes::{Probing, Receiver, Sender, Threshold};
-pub use self::site::{Decider, JobId, Reading, Site};
+pub use self::site::{Decider, JobId, LoadReport, Site};
 pub use self::taxonomy::{Initiative, Taxonomy};
 pub use self::up_down::{Charge, UpDown, UsageTable};
 

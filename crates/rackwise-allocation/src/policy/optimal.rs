@@ -1,5 +1,7 @@
 //! The best assignment of a few jobs, found by branch and bound.
 
+use rackwise_core::Refuse;
+
 use super::{JobId, Policy, Site, Taxonomy};
 use crate::{Cluster, Costs, Error, Job};
 

@@ -26,7 +26,7 @@ pub struct Decider(pub u32);
 
 /// What others are told of a host's load. It may be stale or noisy.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub struct Reading {
+pub struct LoadReport {
     /// Its processes, running or not.
     pub processes: f64,
     /// The seconds until it would have done their work.
@@ -37,6 +37,8 @@ pub struct Reading {
 ///
 /// Deciding and messages take time. That adds up during one call of the policy, and delays each
 /// process that the call starts or moves afterwards.
+///
+/// Jobs and hosts are numbered as places in a list are: one that does not exist panics.
 pub trait Site {
     /// The time, in seconds.
     fn now(&self) -> f64;
@@ -54,7 +56,7 @@ pub trait Site {
     /// The processes on all hosts.
     fn all_processes(&self) -> usize;
     /// What a host tells others. The policy counts the messages for that.
-    fn reading(&mut self, host: u32) -> Reading;
+    fn reading(&mut self, host: u32) -> LoadReport;
     /// The seconds that it takes to send one of a job's processes to another host.
     fn transfer_time(&self, job: JobId) -> f64;
 

@@ -99,6 +99,10 @@ pub struct UpDown {
 
 impl UpDown {
     /// For one pool of the cluster.
+    ///
+    /// # Panics
+    ///
+    /// If the cluster has no such `pool`.
     pub fn new(cluster: &Cluster, pool: usize, charge: Charge) -> Self {
         let idle: VecDeque<u32> = cluster.pools()[pool].hosts.clone().collect();
         let mut states = vec![[false; 2]; cluster.size()];

@@ -41,7 +41,7 @@ pub(super) fn read(text: &str, roster: Option<&Roster>) -> Result<Trace, ParseEr
         )
     })?;
     let mut trace = Trace::default();
-    trace.notes = sheet.notes().to_vec();
+    trace.notes = sheet.reading(()).notes;
     sheet.each_row(|row| {
         let mut job =
             Job::new(row.required::<Seconds>(0)?.seconds(), row.required::<Seconds>(1)?.seconds());

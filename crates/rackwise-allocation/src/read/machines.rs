@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use rackwise_core::sheet::{Field, Sheet};
-use rackwise_core::{Bytes, Number, ParseError};
+use rackwise_core::{Bytes, Number, ParseError, Reading};
 
 use crate::{Cluster, Machine, Needs};
 
@@ -19,8 +19,6 @@ const FIELDS: [Field; 5] = [
 pub struct Roster {
     /// The hosts.
     pub cluster: Cluster,
-    /// Sentences for the user on what was left out.
-    pub notes: Vec<String>,
     rows: HashMap<String, usize>,
     features: Vec<String>,
 }
@@ -39,7 +37,7 @@ impl Roster {
 
 /// Reads the columns `name` and `speed`, and optionally `count`, `memory` and `features`, which have
 /// blanks or `+` between them.
-pub fn machines(text: &str) -> Result<Roster, ParseError> {
+pub fn machines(text: &str) -> Result<Reading<Roster>, ParseError> {
     let sheet = Sheet::new(text, &FIELDS)?;
     let (mut machines, mut rows, mut known) =
         (Vec::new(), HashMap::default(), Vec::<String>::new());
@@ -75,7 +73,7 @@ pub fn machines(text: &str) -> Result<Roster, ParseError> {
     })?;
     let cluster =
         Cluster::new(&machines).map_err(|error| ParseError::caused_by(text, &text[..0], error))?;
-    Ok(Roster { cluster, notes: sheet.notes().to_vec(), rows, features: known })
+    Ok(sheet.reading(Roster { cluster, rows, features: known }))
 }
 
 pub(super) fn features(cell: Option<&str>) -> impl Iterator<Item = &str> {

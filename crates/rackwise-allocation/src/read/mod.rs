@@ -1,19 +1,21 @@
-//! Readers of machines and of traces.
+//! Graphs, machines and traces from the text of users' files.
 
+mod graph;
 mod jobs;
 mod machines;
 mod sacct;
 mod swf;
 mod trace;
 
-use rackwise_core::ParseError;
+use rackwise_core::{ParseError, Reading};
 
+pub use self::graph::{Processes, Profile, graph};
 pub use self::machines::{Roster, machines};
 pub use self::trace::Trace;
 
 /// Reads a trace in the Standard Workload Format, from `sacct -P`, or as a table of jobs, whichever it is.
 /// A table can name the hosts and features of a `roster`.
-pub fn trace(text: &str, roster: Option<&Roster>) -> Result<Trace, ParseError> {
+pub fn trace(text: &str, roster: Option<&Roster>) -> Result<Reading<Trace>, ParseError> {
     let mut trace = if swf::is_one(text) {
         swf::read(text)?
     } else if let Some(trace) = sacct::read(text)? {
@@ -30,5 +32,5 @@ pub fn trace(text: &str, roster: Option<&Roster>) -> Result<Trace, ParseError> {
         };
         return Err(ParseError::in_span(text, 0..0, "the trace has no job that can run", remedy));
     }
-    Ok(trace)
+    Ok(Reading { notes: std::mem::take(&mut trace.notes), value: trace })
 }

@@ -1,7 +1,7 @@
 //! What Slurm's `sacct -P` prints.
 
 use rackwise_core::ParseError;
-use rackwise_core::sheet::{Field, Moment, Row, Sheet};
+use rackwise_core::sheet::{Field, Moment, Row, Sheet, lines};
 
 use super::Trace;
 use crate::{Job, MAX_HOSTS};
@@ -54,6 +54,16 @@ pub(super) fn read(text: &str) -> Result<Option<Trace>, ParseError> {
     if first(&[START, END, ELAPSED[0], ELAPSED[1], WIDTHS[0], WIDTHS[1], STATE]).is_none() {
         return Ok(None);
     }
+    if let Some(rule) =
+        lines(text).take(3).find(|line| line.starts_with("---") && line.contains("- -"))
+    {
+        return Err(ParseError::at(
+            text,
+            rule,
+            "without -P, sacct cuts cells short and leaves empty ones out",
+            REMEDY,
+        ));
+    }
     let has_times = first(&ELAPSED).or(first(&[START]).and(first(&[END])));
     let (Some(id), Some(_), Some(width), Some(_)) =
         (first(&IDS), first(&[SUBMIT]), first(&WIDTHS), has_times)
@@ -69,7 +79,9 @@ pub(super) fn read(text: &str) -> Result<Option<Trace>, ParseError> {
     let (elapsed, has_start, has_end) =
         (first(&ELAPSED), first(&[START]).is_some(), first(&[END]).is_some());
 
-    let mut trace = Trace::default();
+    let (mut trace, notes) = (Trace::default(), sheet.reading(()).notes);
+    // `sacct` prints many columns that a replay has no use for.
+    trace.notes.extend(notes.into_iter().filter(|note| !note.starts_with("Ignored")));
     sheet.each_row(|row| {
         let (id, state) = (row.text(id)?, row.optional_text(STATE).unwrap_or_default());
         if id.contains('.') {
@@ -113,7 +125,7 @@ pub(super) fn read(text: &str) -> Result<Option<Trace>, ParseError> {
 }
 
 /// A cell, unless it is one of Slurm's words for no value.
-fn known<'a>(row: &Row<'_, 'a>, field: usize) -> Option<&'a str> {
+fn known<'a>(row: &Row<'a>, field: usize) -> Option<&'a str> {
     const NO_VALUE: [&str; 5] = ["unknown", "none", "unlimited", "partition_limit", "invalid"];
     row.optional_text(field)
         .filter(|cell| !NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(cell)))

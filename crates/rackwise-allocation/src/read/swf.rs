@@ -1,6 +1,6 @@
 //! The Standard Workload Format of the Parallel Workloads Archive.
 
-use rackwise_core::sheet::lines;
+use rackwise_core::sheet::{is_filler, lines};
 use rackwise_core::{ParseError, split_number};
 
 use super::Trace;
@@ -27,12 +27,20 @@ pub(super) fn is_one(text: &str) -> bool {
         line.split_ascii_whitespace().nth(3).is_some()
             && line.split_ascii_whitespace().all(|it| it.parse::<f64>().is_ok())
     };
-    has_comment || lines(text).find(|line| !is_comment(line)).is_some_and(is_numbers)
+    // With its 18 columns, a row is known even under a title or with other separators, which then get their own message.
+    let is_row = |line: &str| {
+        line.split([' ', '\t', ',', ';']).filter(|it| it.parse::<f64>().is_ok()).count() >= COLUMNS
+            && line.contains("-1")
+    };
+    let mut rows = lines(text).filter(|line| !is_comment(line));
+    has_comment
+        || rows.clone().next().is_some_and(|line| is_numbers(line) || is_row(line))
+        || rows.nth(1).is_some_and(|line| is_numbers(line) && is_row(line))
 }
 
 pub(super) fn read(text: &str) -> Result<Trace, ParseError> {
     let (mut trace, mut nodes) = (Trace::default(), None);
-    for line in lines(text) {
+    for line in lines(text).filter(|line| !is_filler(line)) {
         if is_comment(line) {
             let (key, value) =
                 line.trim_start_matches([';', ' ', '\t']).split_once(':').unwrap_or_default();
@@ -56,7 +64,7 @@ pub(super) fn read(text: &str) -> Result<Trace, ParseError> {
                 text,
                 line,
                 cause,
-                "write -1 for what is unknown, or start a comment with ;",
+                "put blanks between them, write -1 for what is unknown, and start a comment with ;",
             ));
         }
         let number = |column: usize| {

@@ -17,7 +17,7 @@ pub struct Trace {
     /// The machine's processors, if the file says.
     pub processors: Option<usize>,
     /// Sentences for the user on what was left out or changed, and why.
-    pub notes: Vec<String>,
+    pub(super) notes: Vec<String>,
     /// All ids in one text, and where each ends.
     ids: String,
     id_ends: Vec<u32>,

@@ -7,7 +7,7 @@ use rackwise_allocation::{Cluster, Costs, Options, Poisson, Run, Seed, Silent, s
 fn run(hosts: usize, poisson: &Poisson, options: Options, policy: &mut dyn Policy) -> Run {
     let cluster = Cluster::uniform(hosts).unwrap();
     let options = Options { warm_up: poisson.count / 5, ..options };
-    simulate(&cluster, poisson.jobs(&cluster, Seed(7)).unwrap(), policy, &options, &Silent).unwrap()
+    simulate(&cluster, poisson.draw(&cluster, Seed(7)).unwrap(), policy, &options, &Silent).unwrap()
 }
 
 #[track_caller]

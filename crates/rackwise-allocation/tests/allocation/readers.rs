@@ -1,5 +1,6 @@
 //! Traces and machines.
 
+use rackwise_allocation::Reading;
 use rackwise_allocation::read::{self, Trace};
 
 fn rows(trace: &Trace) -> Vec<(&str, f64, f64, f64, u32)> {
@@ -26,17 +27,18 @@ fn swf_keeps_what_can_run_and_counts_the_rest() {
         "5\t9 0 8 1 -1 -1 1 2",
     ]);
     for header in ["", "; MaxNodes: 4\n; MaxProcs: 16\n"] {
-        let trace = read::trace(&format!("{header}{body}"), None).unwrap();
+        let Reading { value: trace, notes } =
+            read::trace(&format!("{header}{body}"), None).unwrap();
         assert_eq!(
             rows(&trace),
             [("1", 10.5, 20.0, 60.0, 4), ("4", 9.0, 0.0, 5.0, 3), ("5", 9.0, 8.0, 2.0, 1)]
         );
         assert_eq!(trace.processors, (!header.is_empty()).then_some(16));
         assert_eq!(
-            trace.notes[..2],
+            notes[..2],
             ["Skipped 1 row whose run time is unknown.", "Skipped 1 row with no processors."]
         );
-        assert!(trace.notes[2].contains("above the estimate"));
+        assert!(notes[2].contains("above the estimate"));
     }
     for (bad, part) in [
         ("6 1 0 1\n".to_owned(), "4 columns"),
@@ -58,13 +60,14 @@ fn sacct_has_jobs_among_its_steps() {
 10|bo|2026-03-01T10:00:00|2026-03-01T10:00:00|Unknown|1|05:00|RUNNING
 ";
     for text in [text.to_owned(), text.replace('\n', "|\n")] {
-        let trace = read::trace(&text, None).unwrap();
+        let Reading { value: trace, notes } = read::trace(&text, None).unwrap();
         assert_eq!(rows(&trace), [("7_1", 30.0, 120.0, 93_600.0, 2048), ("8", 0.0, 5.0, 5.0, 1)]);
-        assert_eq!((trace.owners.len(), trace.notes.len()), (2, 3));
+        assert_eq!((trace.owners.len(), notes.len()), (2, 3));
     }
     let raw =
         read::trace("JobIDRaw|Submit|Elapsed|NCPUS|TimelimitRaw\n3|1772359200|01:10|2|5", None)
-            .unwrap();
+            .unwrap()
+            .value;
     assert_eq!(rows(&raw), [("3", 0.0, 70.0, 300.0, 2)]);
     assert!(
         read::trace("JobID|JobName|AllocCPUS|State\n1|a|1|FAILED", None)
@@ -79,7 +82,8 @@ fn a_table_of_jobs_names_machines_and_features() {
     let roster = read::machines(
         "name,speed,count,memory,features\ngpu,2,1,64GB,GPU+avx\nslow,1,3,,\nfast,3,1,,",
     )
-    .unwrap();
+    .unwrap()
+    .value;
     assert_eq!(
         (roster.cluster.speeds(), roster.cluster.pools().len()),
         (&[3.0, 1.0, 1.0, 1.0, 2.0][..], 2)
@@ -88,7 +92,8 @@ fn a_table_of_jobs_names_machines_and_features() {
         "arrival_s,work,host,features,memory\n0,2min,slow,gpu,65GB\n1,1,gpu,avx gpu,",
         Some(&roster),
     )
-    .unwrap();
+    .unwrap()
+    .value;
     assert_eq!(rows(&trace), [("1", 0.0, 120.0, 120.0, 1), ("2", 1.0, 1.0, 1.0, 1)]);
     assert_eq!(
         trace

@@ -1,7 +1,7 @@
 //! One graph in every format, and what can be wrong with each.
 
 use rackwise_allocation::Graph;
-use rackwise_allocation::graph::read::any;
+use rackwise_allocation::read;
 
 const MARKET: &str = "%%MatrixMarket matrix coordinate";
 
@@ -31,15 +31,17 @@ fn every_format_gives_the_same_graph() {
         ",a,b,c,d\na,,5,,\nb,,,123456789,\nc,,,,\nd,,,,",
         "# POINT TO POINT\nE\t0\t1\t2 bytes\t1 msgs sent\t0,1\nI\t0\t1\t3 bytes\t1 msgs sent\nC\t0\t1\t3 bytes\t1 msgs sent\nE\t2\t1\t123456789 bytes\t1 msgs sent\nO2A\t3\t0 bytes\t0 msgs sent",
     ] {
-        let graph = any(text, "").unwrap_or_else(|error| panic!("{text}: {error}")).graph;
+        let graph =
+            read::graph(text, "").unwrap_or_else(|error| panic!("{text}: {error}")).value.graph;
         assert_eq!((graph.total_weight(), edges(&graph)), (4, edges(&expected)), "{text}");
     }
 }
 
 #[test]
 fn a_matrix_of_other_values_counts_by_its_pattern() {
-    let reading = any(&format!("{MARKET} real general\n2 2 2\n1 2 -0.5\n2 1 4\n"), "").unwrap();
-    assert_eq!((edges(&reading.graph), reading.notes.len()), (vec![(0, 1, 1), (1, 0, 1)], 1));
+    let reading =
+        read::graph(&format!("{MARKET} real general\n2 2 2\n1 2 -0.5\n2 1 4\n"), "").unwrap();
+    assert_eq!((edges(&reading.value.graph), reading.notes.len()), (vec![(0, 1, 1), (1, 0, 1)], 1));
 }
 
 #[test]
@@ -55,7 +57,10 @@ fn a_long_metis_file_is_read_in_pieces() {
         (0..COUNT).map(|vertex| (vertex, (vertex + 1) % COUNT, 1)),
     )
     .unwrap();
-    assert!(edges(&any(&format!("{COUNT} {COUNT}\n{lines}"), "").unwrap().graph) == edges(&ring));
+    assert!(
+        edges(&read::graph(&format!("{COUNT} {COUNT}\n{lines}"), "").unwrap().value.graph)
+            == edges(&ring)
+    );
 }
 
 #[test]
@@ -89,7 +94,7 @@ fn a_fault_is_named_with_its_line() {
             "rank 1 is missing",
         ),
     ] {
-        let error = any(text, "").unwrap_err();
+        let error = read::graph(text, "").unwrap_err();
         assert!(error.line == line && error.cause.contains(part), "{text}: {error}");
     }
 }

@@ -11,7 +11,8 @@
 //!
 //! const FIELDS: [Field; 2] = [Field::required(&["name"]), Field::optional(&["delay"]).with_unit()];
 //! let mut delays = Vec::new();
-//! Sheet::new("Rack 4;\nDelay (ms);Name\n1,5;a\n", &FIELDS)?.each_row(|row| {
+//! let sheet = Sheet::new("Rack 4;\nDelay (ms);Name\n1,5;a\n", &FIELDS)?;
+//! sheet.each_row(|row| {
 //!     delays.push((row.text(0)?, row.optional::<Seconds>(1)?.map(Seconds::seconds)));
 //!     Ok(())
 //! })?;
@@ -21,114 +22,24 @@
 
 mod cells;
 mod date;
+mod field;
+mod header;
 mod row;
+mod text;
+
+use std::collections::BTreeMap;
 
 use self::cells::Separator;
 pub use self::date::Moment;
+use self::field::Column;
+pub use self::field::Field;
+use self::header::Header;
 pub use self::row::Row;
-use crate::ParseError;
-use crate::units::is_quantity;
-
-/// A header further down than this is not looked for.
-const MOST_TITLE_ROWS: usize = 10;
-
-/// The lines that hold something, without the white space at their ends. A tab at the start stays,
-/// as it may stand for an empty cell.
-pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let mut start = 0;
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
-    let lines = ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
-    lines.map(|line| line.trim_end().trim_start_matches(' ')).filter(|line| !line.is_empty())
-}
-
-fn rows(text: &str) -> impl Iterator<Item = &str> + Clone {
-    let is_filler = |line: &str| line.bytes().all(|byte| b",;|\" \t".contains(&byte));
-    let is_comment =
-        |line: &str| line.trim_ascii_start().starts_with('#') && !is_failed_formula(line);
-    lines(text).filter(move |line| !is_comment(line) && !is_filler(line))
-}
-
-/// Each row with its cells, for a table that has no fixed columns. The separator is the first mark in
-/// the last row.
-pub fn cells_of_rows(text: &str) -> Vec<(&str, Vec<&str>)> {
-    let split = |separator: Separator, line| {
-        let mut cells = Vec::new();
-        separator.split(line, &mut cells);
-        cells
-    };
-    let last = rows(text).last().unwrap_or_default();
-    let separator = Separator::MARKS
-        .into_iter()
-        .find(|mark| last.contains(|it| *mark == Separator::Mark(it)))
-        .unwrap_or(Separator::Blanks);
-    rows(text).map(|line| (line, split(separator, line))).filter(|row| !row.1.is_empty()).collect()
-}
-
-/// What a spreadsheet saves for a formula that failed. It looks like a comment, but is lost data.
-fn is_failed_formula(text: &str) -> bool {
-    const ERRORS: [&str; 7] = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
-    text.strip_prefix('#').is_some_and(|rest| ERRORS.iter().any(|error| rest.starts_with(error)))
-}
-
-/// A column that a reader looks for. Rows refer to it by its place in the reader's list.
-#[derive(Debug, Clone, Copy)]
-pub struct Field {
-    names: &'static [&'static str],
-    required: bool,
-    has_unit: bool,
-}
-
-impl Field {
-    /// A column that must be there, under one of these names in lower case. The first is the usual one.
-    pub const fn required(names: &'static [&'static str]) -> Self {
-        Self { names, required: true, has_unit: false }
-    }
-
-    /// A column that may be missing.
-    pub const fn optional(names: &'static [&'static str]) -> Self {
-        Self { names, required: false, has_unit: false }
-    }
-
-    /// Marks a column of quantities, whose heading may give the unit of bare numbers.
-    #[must_use]
-    pub const fn with_unit(self) -> Self {
-        Self { has_unit: true, ..self }
-    }
-
-    fn name(self) -> &'static str {
-        self.names.first().copied().unwrap_or_default()
-    }
-
-    fn is_called(self, heading: &str) -> bool {
-        let letters = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
-        let heading = letters(heading);
-        self.names.iter().any(|name| letters(name) == heading)
-    }
-
-    /// The columns that could be this field.
-    fn find(self, headings: &[&str]) -> Vec<Column> {
-        let column = |(place, heading): (usize, &&str)| {
-            let mut breaks = heading.rmatch_indices(['(', '[', '_', ' ']).map(|(at, _)| at);
-            let unit = match () {
-                () if self.is_called(heading) => "",
-                () if !self.has_unit => return None,
-                () => &heading[1 + breaks.find(|&at| self.is_called(&heading[..at]))?..],
-            };
-            Some(Column {
-                place,
-                unit: unit.trim_matches(['(', ')', '[', ']', ' ']).replace("_per_", "/"),
-            })
-        };
-        headings.iter().enumerate().filter_map(column).collect()
-    }
-}
-
-#[derive(Debug, Clone)]
-struct Column {
-    place: usize,
-    unit: String,
-}
+pub use self::text::{
+    cells_of_rows, is_filler, is_total, lines, looks_like_a_formula, only_cell, unguarded,
+};
+use self::text::{is_comment, is_failed_formula, rows, without_comment};
+use crate::{ParseError, Reading};
 
 /// A table whose columns have been found.
 #[derive(Debug)]
@@ -138,8 +49,10 @@ pub struct Sheet<'a> {
     body: &'a str,
     fields: &'a [Field],
     separator: Separator,
-    /// Whether a point may thus group thousands.
-    has_decimal_commas: bool,
+    /// Whether `1.500` may mean 1500.
+    points_may_group: bool,
+    /// Cells with doubled quotes, and what they stand for.
+    unescaped: BTreeMap<&'a str, String>,
     header: Option<&'a str>,
     /// Rows of title and header.
     rows_above: usize,
@@ -152,97 +65,83 @@ pub struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     /// A table with a header that has all required `fields`.
     pub fn new(text: &'a str, fields: &'a [Field]) -> Result<Self, ParseError> {
-        Self::find_header(text, fields)?.ok_or_else(|| {
-            let required: Vec<_> =
-                fields.iter().filter(|field| field.required).map(|field| field.name()).collect();
-            let first = rows(text).next().unwrap_or(&text[..0]);
-            let remedy = format!("start the file with a line such as `{}`", required.join(","));
-            ParseError::at(
-                text,
-                first,
-                format!("no header names all of the columns {}", required.join(", ")),
-                remedy,
-            )
-        })
+        Self::find_header(text, fields)?.ok_or_else(|| header::missing(text, fields))
     }
 
     /// The table, if one of its first rows is a header with all required `fields`.
     pub fn find_header(text: &'a str, fields: &'a [Field]) -> Result<Option<Self>, ParseError> {
-        let mut headings = Vec::new();
-        for (above, line) in rows(text).take(MOST_TITLE_ROWS + 1).enumerate() {
-            for separator in Separator::MARKS.into_iter().chain([Separator::Blanks]) {
-                separator.split(line, &mut headings);
-                let found: Vec<_> = fields.iter().map(|field| field.find(&headings)).collect();
-                let lacks =
-                    |(field, columns): (&Field, &Vec<Column>)| field.required && columns.is_empty();
-                if fields.iter().zip(&found).any(lacks)
-                    || headings.iter().any(|cell| is_quantity(cell))
-                {
-                    continue;
-                } else if let Some([first, second, ..]) =
-                    found.iter().map(Vec::as_slice).find(|columns| columns.len() > 1)
-                {
-                    let [first, second] = [first, second].map(|column| headings[column.place]);
-                    let cause =
-                        format!("the columns `{first}` and `{second}` seem to hold the same thing");
-                    return Err(ParseError::at(text, second, cause, "rename or remove one"));
-                }
-                let columns: Vec<_> = found.into_iter().map(|mut columns| columns.pop()).collect();
-                let is_read = |place| columns.iter().flatten().any(|column| column.place == place);
-                let unread = headings
-                    .iter()
-                    .enumerate()
-                    .filter(|(place, name)| !is_read(*place) && !name.is_empty());
-                let titles =
-                    rows(text).take(above).map(|title| format!("Skipped the title `{title}`."));
-                let totals = totals(text, separator);
-                let body = totals.map_or(text, |start| &text[..start]);
-                let notes = titles
-                    .chain(totals.map(|_| "Skipped the last row, which has totals.".to_owned()))
-                    .chain(unread.map(|(_, name)| format!("Ignored the column `{name}`.")))
-                    .collect();
-                let (header, width) = (Some(line), headings.len());
-                return Ok(Some(Self {
-                    text,
-                    body,
-                    fields,
-                    separator,
-                    has_decimal_commas: separator == Separator::Mark(';')
-                        && has_decimal_comma(text),
-                    header,
-                    rows_above: above + 1,
-                    width,
-                    columns,
-                    notes,
-                }));
-            }
-        }
-        Ok(None)
+        let Some(Header { line, separator, headings, columns, rows_above }) =
+            Header::find(text, fields)?
+        else {
+            return Ok(None);
+        };
+        let is_read = |place| columns.iter().flatten().any(|column| column.place == place);
+        let unread = headings
+            .iter()
+            .enumerate()
+            .filter(|(place, name)| !is_read(*place) && !name.is_empty());
+        let titles = rows(text)
+            .take(rows_above.saturating_sub(1))
+            .map(|title| format!("Skipped the title `{title}`."));
+        let totals = totals(text, separator);
+        let notes = titles
+            .chain(totals.map(|_| "Skipped the last row, which has totals.".to_owned()))
+            .chain(unread.map(|(_, name)| format!("Ignored the column `{name}`.")))
+            .chain(commented_rows(text, line, separator, headings.len()))
+            .collect();
+        let body = totals.map_or(text, |start| &text[..start]);
+        Ok(Some(Self {
+            body,
+            header: Some(line),
+            rows_above,
+            width: headings.len(),
+            columns,
+            notes,
+            ..Self::split_by(separator, text, fields)
+        }))
     }
 
     /// A table with no header, whose columns are the `fields` in order. The first two hold names.
     pub fn without_header(text: &'a str, fields: &'a [Field]) -> Result<Self, ParseError> {
         let separator =
             rows(text).next().map_or(Ok(Separator::Blanks), |row| separator_of(text, row))?;
-        let columns =
-            (0..fields.len()).map(|place| Some(Column { place, unit: String::new() })).collect();
-        Ok(Self {
+        Ok(Self::split_by(separator, text, fields))
+    }
+
+    fn split_by(separator: Separator, text: &'a str, fields: &'a [Field]) -> Self {
+        let (mut unescaped, mut cells) = (BTreeMap::new(), Vec::new());
+        for line in
+            rows(if text.contains('"') { text } else { "" }).filter(|line| line.contains("\"\""))
+        {
+            separator.split(line, &mut cells);
+            let is_escaped = |cell: &&str| {
+                cell.contains("\"\"")
+                    && line[..cell.as_ptr().addr() - line.as_ptr().addr()].ends_with('"')
+            };
+            unescaped.extend(
+                cells.drain(..).filter(is_escaped).map(|cell| (cell, cell.replace("\"\"", "\""))),
+            );
+        }
+        Self {
             text,
             body: text,
             fields,
             separator,
-            has_decimal_commas: false,
+            points_may_group: points_may_group(text, separator),
+            unescaped,
             header: None,
             rows_above: 0,
             width: fields.len(),
-            columns,
+            columns: (0..fields.len())
+                .map(|place| Some(Column { place, unit: String::new() }))
+                .collect(),
             notes: Vec::new(),
-        })
+        }
     }
 
-    /// Sentences for the user about what is left out.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
+    /// What was made of the table, with its notes.
+    pub fn reading<T>(&self, value: T) -> Reading<T> {
+        Reading { value, notes: self.notes.clone() }
     }
 
     /// The number of rows above the header.
@@ -259,12 +158,14 @@ impl<'a> Sheet<'a> {
 
     /// Calls `read` with each row under the header. The header may come again, as in joined files.
     #[inline]
-    pub fn each_row(
-        &self,
-        mut read: impl FnMut(&Row<'_, 'a>) -> Result<(), ParseError>,
+    pub fn each_row<'s>(
+        &'s self,
+        mut read: impl FnMut(&Row<'s>) -> Result<(), ParseError>,
     ) -> Result<(), ParseError> {
         let mut row = Row::new(self);
-        for line in rows(self.body).skip(self.rows_above).filter(|&line| Some(line) != self.header)
+        for line in rows(self.body)
+            .skip(self.rows_above)
+            .filter(|line| !self.header.is_some_and(|header| header.eq_ignore_ascii_case(line)))
         {
             row.fill(line)?;
             read(&row)?;
@@ -273,8 +174,47 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn has_decimal_comma(text: &str) -> bool {
-    text.as_bytes().windows(3).any(|it| matches!(it, [b'0'..=b'9', b',', b'0'..=b'9']))
+/// A table with decimal commas groups thousands with points. Semicolons hint at such a table, unless
+/// some number has a point that can only mark decimals.
+fn points_may_group(text: &str, separator: Separator) -> bool {
+    let bytes = text.as_bytes();
+    let digits_after =
+        |at: usize| bytes[at + 1..].iter().take_while(|it| it.is_ascii_digit()).count();
+    let in_numbers = |mark| {
+        memchr::memchr_iter(mark, bytes)
+            .filter(|&at| at > 0 && bytes[at - 1].is_ascii_digit() && digits_after(at) > 0)
+    };
+    let is_quoted_decimal = |at: usize| {
+        let comma = at + 1 + digits_after(at);
+        comma > at + 1 && bytes.get(comma) == Some(&b',') && ![0, 3].contains(&digits_after(comma))
+    };
+    let only_marks_decimals = |at: usize| {
+        digits_after(at) != 3
+            || !row::may_group_thousands(
+                &text[text[..at].trim_end_matches(|it: char| it.is_ascii_digit()).len()..],
+            )
+    };
+    match separator {
+        Separator::Blanks => false,
+        Separator::Mark(',') => memchr::memchr_iter(b'"', bytes).any(is_quoted_decimal),
+        Separator::Mark(mark) => {
+            in_numbers(b',').next().is_some()
+                || (mark == ';' && !in_numbers(b'.').any(only_marks_decimals))
+        }
+    }
+}
+
+/// A note on comments under the header that would fit as rows, as their first cell may just start with #.
+fn commented_rows(text: &str, header: &str, separator: Separator, width: usize) -> Option<String> {
+    let below = &text[header.as_ptr().addr() - text.as_ptr().addr() + header.len()..];
+    let mut cells = Vec::new();
+    let mut fits = |line| {
+        separator != Separator::Blanks && separator.split(line, &mut cells) && cells.len() == width
+    };
+    let mut rows = lines(if below.contains('#') { below } else { "" })
+        .filter(|&line| is_comment(line) && fits(line));
+    let first = rows.next()?;
+    Some(format!("Skipped `{first}` and {} more like it as comments. To keep such a row, put its first cell in quotes.", rows.count()).replace(" and 0 more like it as comments", " as a comment"))
 }
 
 /// Where the last row starts, if it is a spreadsheet's row of totals.
@@ -282,26 +222,7 @@ fn totals(text: &str, separator: Separator) -> Option<usize> {
     let filled = text.trim_end_matches(|it: char| it.is_whitespace() || ",;|".contains(it));
     let (start, mut cells) = (filled.rfind(['\n', '\r'])? + 1, Vec::new());
     separator.split(&filled[start..], &mut cells);
-    let label = cells.first()?.trim_end_matches(':');
-    ["total", "totals", "grand total"]
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(label))
-        .then_some(start)
-}
-
-/// A text up to the first `#` that stands between blanks.
-fn without_comment(text: &str) -> &str {
-    text.split_once(" # ").map_or(text, |(before, _)| before.trim_end())
-}
-
-/// Whether a spreadsheet would run the text as a formula. A leading apostrophe stops that.
-pub fn looks_like_a_formula(text: &str) -> bool {
-    text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse().is_ok_and(f64::is_finite)
-}
-
-/// A cell without the apostrophe that keeps it from being run as a formula.
-pub fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| looks_like_a_formula(text)).unwrap_or(cell)
+    is_total(cells.first()?).then_some(start)
 }
 
 /// The separator that makes two names of the first cells of a row. Names may hold commas, as in
@@ -321,7 +242,12 @@ fn separator_of(text: &str, row: &str) -> Result<Separator, ParseError> {
         let &[first, second, _, ..] = &words[..] else { continue };
         if first.contains(mark) != second.contains(mark) || (a.contains(' ') && b.contains(' ')) {
             let cause = format!("this line reads one way split at blanks and another at {mark:?}");
-            return Err(ParseError::at(text, row, cause, "write names without white space"));
+            return Err(ParseError::at(
+                text,
+                row,
+                cause,
+                "write names without white space; if it is a header, call its first columns source and target",
+            ));
         }
     }
     Ok(Separator::Blanks)

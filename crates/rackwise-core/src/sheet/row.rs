@@ -9,16 +9,16 @@ use crate::{ParseError, UnitError};
 
 /// A row of a [`Sheet`]. A `field` is a place in the list that the sheet was opened with.
 #[derive(Debug)]
-pub struct Row<'s, 'a> {
-    sheet: &'s Sheet<'a>,
+pub struct Row<'a> {
+    sheet: &'a Sheet<'a>,
     line: &'a str,
     cells: Vec<&'a str>,
     /// The cells up to the last required one, which are never a comment.
     required: usize,
 }
 
-impl<'s, 'a> Row<'s, 'a> {
-    pub(super) fn new(sheet: &'s Sheet<'a>) -> Self {
+impl<'a> Row<'a> {
+    pub(super) fn new(sheet: &'a Sheet<'a>) -> Self {
         let required = sheet.fields.iter().zip(&sheet.columns).filter(|(field, _)| field.required);
         let required = required.filter_map(|(_, column)| Some(column.as_ref()?.place + 1)).max();
         Self { sheet, line: "", cells: Vec::new(), required: required.unwrap_or(0) }
@@ -55,6 +55,9 @@ impl<'s, 'a> Row<'s, 'a> {
             && last.contains('#')
         {
             *last = without_comment(last);
+        }
+        for cell in &mut self.cells {
+            *cell = self.sheet.unescaped.get(cell).map_or(*cell, String::as_str);
         }
         if self.sheet.header.is_some() {
             self.cells.iter_mut().for_each(|cell| *cell = unguarded(cell));
@@ -148,9 +151,9 @@ impl<'s, 'a> Row<'s, 'a> {
         let Some(cell) = self.optional_text(field).filter(|&cell| cell != "-") else {
             return Ok(None);
         };
-        if self.sheet.has_decimal_commas && may_group_thousands(cell) {
+        if self.sheet.points_may_group && may_group_thousands(cell) {
             let cause = format!(
-                "in a table with decimal commas, the point in `{cell}` may group thousands"
+                "in a table with semicolons or decimal commas, the point in `{cell}` may group thousands"
             );
             return Err(self.fault(field, cause, "leave it out, or make it a comma"));
         }
@@ -169,12 +172,11 @@ impl<'s, 'a> Row<'s, 'a> {
 
     /// An error at a cell, or at the row if the cell is empty.
     pub fn fault(&self, field: usize, cause: impl Display, remedy: impl Display) -> ParseError {
-        ParseError::at(
-            self.sheet.text,
-            self.optional_text(field).unwrap_or(self.line),
-            cause,
-            remedy,
-        )
+        // A cell whose quotes were undone is no part of the text.
+        let cell = self
+            .optional_text(field)
+            .filter(|cell| self.line.as_bytes().as_ptr_range().contains(&cell.as_ptr()));
+        ParseError::at(self.sheet.text, cell.unwrap_or(self.line), cause, remedy)
     }
 
     /// An error at the whole row.
@@ -195,14 +197,14 @@ impl<'s, 'a> Row<'s, 'a> {
             if field.required { field.name().to_owned() } else { format!("[{}]", field.name()) }
         });
         format!(
-            "write each row as `{}`, with the same separator throughout",
+            "write each row as `{}`, with the same separator throughout, and start a title with #",
             names.collect::<Vec<_>>().join(" ")
         )
     }
 }
 
 /// Whether a cell starts with a number like `1.500`.
-fn may_group_thousands(cell: &str) -> bool {
+pub(super) fn may_group_thousands(cell: &str) -> bool {
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
     cell.split_once('.')
         .is_some_and(|(whole, rest)| matches!(whole.parse(), Ok(1..=999u32)) && digits(rest) == 3)

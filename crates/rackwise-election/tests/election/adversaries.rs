@@ -1,7 +1,7 @@
 use rackwise_election::protocols::{Ballot, Flooding, Forwarding};
 use rackwise_election::{
     Action, Adversary, Election, Envelope, Error, FaultShape, Faults, Plan, Seed, Silent, Verdict,
-    check, costliest, read_trace, replay, run, simulate, trials,
+    check, costliest, read, replay, run, simulate, trials,
 };
 
 #[test]
@@ -105,12 +105,12 @@ fn the_search_nears_the_true_maximum_and_beats_the_papers_worst_case() {
 #[test]
 fn a_trace_is_read_and_must_fit_its_run() {
     let (two, head) = (Election::new(2).unwrap(), "Event;From;To;Content\nwake;1;;\n");
-    let events = read_trace(&format!("{head}DELIVER;1;0;Hello(1)\n")).unwrap();
+    let events = read::trace(&format!("{head}DELIVER;1;0;Hello(1)\n")).unwrap().value;
     assert_eq!(replay::<Flooding>(&two, &events).unwrap().leader, Some(1));
-    let unsent = read_trace(&format!("{head}deliver;0;1;Hello(0)\n")).unwrap();
+    let unsent = read::trace(&format!("{head}deliver;0;1;Hello(0)\n")).unwrap().value;
     assert_eq!(replay::<Flooding>(&two, &unsent), Err(Error::NotInFlight { event: 2 }));
-    let by_kind = read_trace("event from to kind\nwake 1 - -\ndeliver 1 0 HELLO").unwrap();
+    let by_kind = read::trace("event from to kind\nwake 1 - -\ndeliver 1 0 HELLO").unwrap().value;
     assert_eq!(replay::<Flooding>(&two, &by_kind), replay::<Flooding>(&two, &events));
-    assert_eq!(read_trace("nodes,event,from,to\n2,wake,0\n3,wake,0").unwrap_err().line, 3);
-    assert_eq!(read_trace(&format!("{head}lose;0;1;x\n")).unwrap_err().line, 3);
+    assert_eq!(read::trace("nodes,event,from,to\n2,wake,0\n3,wake,0").unwrap_err().line, 3);
+    assert_eq!(read::trace(&format!("{head}lose;0;1;x\n")).unwrap_err().line, 3);
 }

@@ -9,6 +9,8 @@ mod hedged;
 mod index;
 mod laxity;
 
+use rackwise_core::Refuse;
+
 use self::delay_time::DelayTime;
 use self::fixed::{Pinned, RoundRobin};
 use self::hedged::Hedged;

@@ -2,9 +2,11 @@
 
 use foldhash::HashSet;
 use rackwise_core::sheet::{Field, Row, Sheet};
-use rackwise_core::{Joules, Number, ParseError, Seconds, Watts, cause_and_remedy};
+use rackwise_core::{
+    Joules, MAX_NAME_BYTES, Number, ParseError, Reading, Refuse, Seconds, Watts, cause_and_remedy,
+};
 
-use super::{Reading, Server, find_server};
+use super::{Server, find_server};
 use crate::host::MAX_CLUSTER_CORES;
 use crate::models::{Curve, Espc, Sc, Sleep};
 use crate::{Error, Host, MAX_HOSTS};
@@ -67,7 +69,11 @@ impl SleepSettings {
 ///
 /// A `count` makes so many hosts of a row, numbered from 1. The columns `sleep_w`, `wake_s` and
 /// `wake_j` win over `sleep`.
-pub fn hosts(text: &str, servers: &[Server], sleep: SleepSettings) -> Reading<Vec<Host>> {
+pub fn hosts(
+    text: &str,
+    servers: &[Server],
+    sleep: SleepSettings,
+) -> Result<Reading<Vec<Host>>, ParseError> {
     let sheet = Sheet::new(text, &FIELDS)?;
     let (mut hosts, mut names, mut cores) = (Vec::new(), HashSet::default(), 0);
     sheet.each_row(|row| {
@@ -85,6 +91,13 @@ pub fn hosts(text: &str, servers: &[Server], sleep: SleepSettings) -> Reading<Ve
                 format!("this passes the limit of {MAX_HOSTS} hosts or {MAX_CLUSTER_CORES} cores");
             return Err(row.fault_in_line(cause, "use fewer"));
         }
+        if host.name.len() > MAX_NAME_BYTES {
+            return Err(row.fault(
+                0,
+                format!("this name is past the limit of {MAX_NAME_BYTES} bytes"),
+                "shorten it",
+            ));
+        }
         for number in 1..=count {
             let mut copy = host.clone();
             if count > 1 {
@@ -101,11 +114,11 @@ pub fn hosts(text: &str, servers: &[Server], sleep: SleepSettings) -> Reading<Ve
     if hosts.is_empty() {
         return Err(ParseError::in_span(text, 0..0, "the file has no host", "add a row for each"));
     }
-    let mut notes = sheet.notes().to_vec();
+    let mut notes = sheet.reading(()).notes;
     if sleep.after.is_none() && sheet.heading(SLEEP).is_some() {
         notes.push("No host sleeps, as `sleep-after` is not set.".to_owned());
     }
-    Ok((hosts, notes))
+    Ok(Reading { value: hosts, notes })
 }
 
 fn host(row: &Row, servers: &[Server]) -> Result<Host, ParseError> {

@@ -1,9 +1,8 @@
 //! A file of measurements of one server.
 
 use rackwise_core::sheet::{Field, Sheet};
-use rackwise_core::{Seconds, Watts};
+use rackwise_core::{ParseError, Reading, Seconds, Watts};
 
-use super::Reading;
 use crate::MAX_CORES;
 
 const FIELDS: [Field; 3] = [
@@ -22,7 +21,7 @@ pub struct Measurements {
 }
 
 /// Reads the column `processes`, with `power_w`, `time_s` or both. A number of processes may repeat.
-pub fn measurements(text: &str) -> Reading<Measurements> {
+pub fn measurements(text: &str) -> Result<Reading<Measurements>, ParseError> {
     let (sheet, mut found) = (Sheet::new(text, &FIELDS)?, Measurements::default());
     sheet.each_row(|row| {
         let processes = row.whole_number(0)? as f64;
@@ -38,5 +37,5 @@ pub fn measurements(text: &str) -> Reading<Measurements> {
         found.times.extend(time.map(|time| (processes, time.seconds())));
         Ok(())
     })?;
-    Ok((found, sheet.notes().to_vec()))
+    Ok(sheet.reading(found))
 }

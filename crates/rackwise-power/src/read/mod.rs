@@ -1,4 +1,4 @@
-//! Readers of [`sheet`](rackwise_core::sheet)s. Each returns its value with notes on what it left out.
+//! Hosts, tasks and measurements from the text of users' files, which are [`sheet`](rackwise_core::sheet)s.
 
 mod hosts;
 mod measurements;
@@ -11,6 +11,3 @@ pub use self::measurements::{Measurements, measurements};
 pub use self::rates::{carbon, prices};
 pub use self::servers::{Server, find_server, servers};
 pub use self::tasks::tasks;
-
-/// A value with sentences for the user about what its reader left out.
-pub type Reading<T> = Result<(T, Vec<String>), rackwise_core::ParseError>;

@@ -3,9 +3,8 @@
 use std::str::FromStr;
 
 use rackwise_core::sheet::{Field, Moment, Sheet};
-use rackwise_core::{ParseError, Seconds, UnitError, split_number};
+use rackwise_core::{ParseError, Reading, Seconds, UnitError, split_number};
 
-use super::Reading;
 use crate::Rates;
 
 const TIME: Field =
@@ -13,14 +12,14 @@ const TIME: Field =
 
 /// Reads the columns `time` and `price`. A bare price is for a kilowatt-hour; a heading or a cell may
 /// say otherwise, as in `price (EUR/MWh)`. Times are seconds from 0, or dates, of which the earliest is 0.
-pub fn prices(text: &str) -> Reading<Rates> {
+pub fn prices(text: &str) -> Result<Reading<Rates>, ParseError> {
     const FIELDS: [Field; 2] = [TIME, Field::required(&["price", "cost"]).with_unit()];
     series(text, &FIELDS, |Price(price)| price)
 }
 
 /// Reads the columns `time` and `carbon` in the same way. A bare intensity is in grams for a
 /// kilowatt-hour; the result is in kilograms.
-pub fn carbon(text: &str) -> Reading<Rates> {
+pub fn carbon(text: &str) -> Result<Reading<Rates>, ParseError> {
     const FIELDS: [Field; 2] =
         [TIME, Field::required(&["carbon", "carbon_intensity", "intensity", "co2"]).with_unit()];
     series(text, &FIELDS, |Intensity(kilograms)| kilograms)
@@ -30,7 +29,7 @@ fn series<T: FromStr<Err = UnitError>>(
     text: &str,
     fields: &[Field],
     value: fn(T) -> f64,
-) -> Reading<Rates> {
+) -> Result<Reading<Rates>, ParseError> {
     let sheet = Sheet::new(text, fields)?;
     let (mut rows, mut has_dates) = (Vec::new(), None);
     sheet.each_row(|row| {
@@ -55,7 +54,7 @@ fn series<T: FromStr<Err = UnitError>>(
     let start = if has_dates == Some(true) { first } else { 0.0 };
     let points: Vec<_> = rows.iter().map(|&(time, rate, _)| (time - start, rate)).collect();
     let rates = Rates::new(&points).map_err(|error| ParseError::caused_by(text, cell, error))?;
-    Ok((rates, sheet.notes().to_vec()))
+    Ok(sheet.reading(rates))
 }
 
 /// Splits `90 EUR/MWh` into the amount for a kilowatt-hour and `eur`.

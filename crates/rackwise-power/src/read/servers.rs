@@ -1,7 +1,7 @@
 //! A table of SPECpower results, with a row for each server.
 
 use rackwise_core::sheet::{Field, Sheet};
-use rackwise_core::{ParseError, Watts, closest};
+use rackwise_core::{ParseError, Reading, Refuse, Watts, suggest};
 
 use crate::Error;
 
@@ -43,7 +43,7 @@ impl Server {
 
 /// Reads the columns `ActiveIdle` and `10_AvgPower` to `100_AvgPower`, and optionally `HW_Model` and
 /// `HW_CPUsEnabled`. Such tables have many other columns, so there is no note on those.
-pub fn servers(text: &str) -> Result<Vec<Server>, ParseError> {
+pub fn servers(text: &str) -> Result<Reading<Vec<Server>>, ParseError> {
     let mut servers = Vec::new();
     Sheet::new(text, &FIELDS)?.each_row(|row| {
         let mut watts = [0.0; 11];
@@ -56,7 +56,7 @@ pub fn servers(text: &str) -> Result<Vec<Server>, ParseError> {
         servers.push(Server { model, cores: cores.filter(|&cores| cores > 0), watts });
         Ok(())
     })?;
-    Ok(servers)
+    Ok(servers.into())
 }
 
 /// The server with this number, from 1, or the only one of this model.
@@ -74,10 +74,11 @@ pub fn find_server<'a>(servers: &'a [Server], name: &str) -> Result<&'a Server, 
         )),
         (None, []) => Err(Error::parameters(
             format!("the table has no server `{name}`"),
-            match closest(name, servers.iter().map(|server| server.model.as_str())) {
-                Some(model) => format!("the closest is `{model}`"),
-                None => format!("give a model, or a number from 1 to {}", servers.len()),
-            },
+            suggest(
+                name,
+                servers.iter().map(|server| server.model.as_str()),
+                &format!("give a model, or a number from 1 to {}", servers.len()),
+            ),
         )),
         (None, _) => Err(Error::parameters(
             format!("the table has {} results for `{name}`", numbers.len()),

@@ -2,9 +2,8 @@
 
 use foldhash::HashMap;
 use rackwise_core::sheet::{Field, Sheet};
-use rackwise_core::{Number, Seconds, closest};
+use rackwise_core::{Number, ParseError, Reading, Seconds, suggest};
 
-use super::Reading;
 use crate::{Host, MAX_TASKS, Task};
 
 const FIELDS: [Field; 5] = [
@@ -20,7 +19,7 @@ const CLIENT: usize = 4;
 
 /// Reads the columns `arrival_s` and `work`, and optionally `host`, `deadline_s` and `client`.
 /// Clients are numbered as they first appear.
-pub fn tasks(text: &str, hosts: &[Host]) -> Reading<Vec<Task>> {
+pub fn tasks(text: &str, hosts: &[Host]) -> Result<Reading<Vec<Task>>, ParseError> {
     let sheet = Sheet::new(text, &FIELDS)?;
     let names = || hosts.iter().map(|host| host.name.as_str());
     let by_name: HashMap<&str, u32> = names().zip(0..).collect();
@@ -33,10 +32,7 @@ pub fn tasks(text: &str, hosts: &[Host]) -> Reading<Vec<Task>> {
         if let Some(name) = row.optional_text(HOST) {
             task.host = by_name.get(name).copied();
             if task.host.is_none() && name != "-" {
-                let remedy = closest(name, names()).map_or_else(
-                    || "use the hosts' names".to_owned(),
-                    |it| format!("the closest is `{it}`"),
-                );
+                let remedy = suggest(name, names(), "use the hosts' names");
                 return Err(row.fault(HOST, format!("there is no host `{name}`"), remedy));
             }
         }
@@ -58,5 +54,5 @@ pub fn tasks(text: &str, hosts: &[Host]) -> Reading<Vec<Task>> {
         tasks.push(task);
         Ok(())
     })?;
-    Ok((tasks, sheet.notes().to_vec()))
+    Ok(sheet.reading(tasks))
 }

@@ -5,7 +5,7 @@ mod meter;
 mod results;
 
 use foldhash::HashMap;
-use rackwise_core::{EventQueue, KeyedQueue, Progress, Task as Steps, Ticket};
+use rackwise_core::{EventQueue, KeyedQueue, Progress, Refuse, Task as Steps, Ticket};
 
 use self::meter::Meter;
 pub use self::results::{Energy, Finish, Interval, Run, Usage};

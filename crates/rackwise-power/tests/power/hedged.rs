@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use rackwise_power::estimate::least_energy;
 use rackwise_power::policy::Rule;
-use rackwise_power::random::{Cluster, Poisson};
+use rackwise_power::{Cluster, Poisson};
 use rackwise_power::{Crash, Seed, Task};
 
 use crate::cases::{Case, finishes};

@@ -2,7 +2,7 @@
 
 use rackwise_power::models::{Espc, Sc};
 use rackwise_power::read::{self, SleepSettings};
-use rackwise_power::{Host, ParseError, fit};
+use rackwise_power::{Host, ParseError, Reading, fit};
 
 use crate::assert_close;
 
@@ -13,8 +13,8 @@ Twin|1|3|3|3|3|3|3|3|3|3|3|
 ";
 
 fn hosts(text: &str) -> Result<Vec<Host>, ParseError> {
-    read::hosts(text, &read::servers(SPEC).unwrap(), SleepSettings::default())
-        .map(|(hosts, _)| hosts)
+    read::hosts(text, &read::servers(SPEC).unwrap().value, SleepSettings::default())
+        .map(|it| it.value)
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_bad_host_is_refused_on_its_line() {
 #[test]
 fn tasks_name_hosts_and_clients() {
     let hosts = hosts("name,cores,speed,curve\nnode1,1,1,1").unwrap();
-    let (tasks, _) =
+    let Reading { value: tasks, .. } =
         read::tasks("work,arrival (ms),host,deadline_s,client\n2,500,node1,3,x\n1,0,,,y", &hosts)
             .unwrap();
     let seen: Vec<_> =
@@ -71,11 +71,11 @@ fn tasks_name_hosts_and_clients() {
 
 #[test]
 fn rates_take_dates_and_units() {
-    let (prices, _) = read::prices("time,price\n0,0.1\n1h,-0.02").unwrap();
+    let Reading { value: prices, .. } = read::prices("time,price\n0,0.1\n1h,-0.02").unwrap();
     assert_eq!(
         read::prices("Datetime;Price (EUR/MWh)\n01.03.2024 01:00;-20\n01.03.2024 00:00;100")
             .unwrap()
-            .0,
+            .value,
         prices
     );
     for text in [
@@ -83,7 +83,7 @@ fn rates_take_dates_and_units() {
         "time,carbon_kg_per_mwh\n0,400",
         "time,Carbon intensity (gCO2eq/kWh)\n0,400",
     ] {
-        assert_close(read::carbon(text).unwrap().0.of(3.6e6, 0.0, 1.0), 0.4);
+        assert_close(read::carbon(text).unwrap().value.of(3.6e6, 0.0, 1.0), 0.4);
     }
     for (text, part) in [
         ("time,price\n5,1", "time 0"),
@@ -96,7 +96,7 @@ fn rates_take_dates_and_units() {
 
 #[test]
 fn fits_recover_the_models_that_made_the_measurements() {
-    let (found, _) = read::measurements("processes,power_w,time_s\n0,60,\n1,100,2\n2,110,2\n3,120,2\n4,130,2\n6,150,3\n8,150,4\n8,150,4").unwrap();
+    let Reading { value: found, .. } = read::measurements("processes,power_w,time_s\n0,60,\n1,100,2\n2,110,2\n3,120,2\n4,130,2\n6,150,3\n8,150,4\n8,150,4").unwrap();
     assert_eq!(fit::sc(&found.times).unwrap().model, Sc { cores: 4, speed: 0.5 });
     let espc = fit::espc(&found.draws).unwrap();
     let Espc { idle, first, max, saturation } = espc.model;

@@ -1,6 +1,6 @@
 //! The switched fabrics that a designer chooses among. Hosts are `h0` and so on, switch by switch.
 
-use rackwise_core::Seed;
+use rackwise_core::{Refuse, Seed};
 
 use super::{jellyfish, slim_fly};
 use crate::{Error, LinkSpec, MAX_LINKS, MAX_NODES, Network, NetworkBuilder, NodeId, Role};

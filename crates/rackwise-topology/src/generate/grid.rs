@@ -1,5 +1,7 @@
 //! Tori, meshes and interlaced bypass tori.
 
+use rackwise_core::Refuse;
+
 use crate::lattice::Orbits;
 use crate::{Error, Lattice, LinkSpec, MAX_LINKS, Network, NetworkBuilder, NodeId};
 

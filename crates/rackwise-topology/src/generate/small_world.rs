@@ -1,6 +1,6 @@
 //! Tori with random shortcuts.
 
-use rackwise_core::{Progress, Seed, Share, Stream, Task};
+use rackwise_core::{Progress, Refuse, Seed, Share, Stream, Task};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use rackwise_core::{Progress, Seed, Share};
+use rackwise_core::{Progress, Refuse, Seed, Share};
 
 use super::designs::check_hypercube;
 use super::grid::check_ibt;

@@ -1,5 +1,7 @@
 //! Switched fabrics.
 
+use rackwise_core::Refuse;
+
 use crate::{Error, LinkSpec, MAX_NODES, Network, NetworkBuilder, NodeId, Role};
 
 /// Hosts `h0`, `h1` and so on, around one switch called `switch`.

@@ -105,6 +105,11 @@ impl Names {
         self.ends.push(self.text.len());
     }
 
+    pub(super) fn pop(&mut self) {
+        self.ends.pop();
+        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+    }
+
     fn push_str(&mut self, name: &str) {
         self.text.push_str(name);
         self.ends.push(self.text.len());

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use foldhash::{HashSet, HashSetExt};
+use rackwise_core::{MAX_NAME_BYTES, Refuse};
 
 use super::Live;
 use super::blueprint::{Blueprint, LinkEnd, Names};
@@ -64,6 +65,13 @@ impl NetworkBuilder {
             return Err(Error::TooManyNodes);
         }
         self.names.push(name);
+        if self.names.get(index).len() > MAX_NAME_BYTES {
+            self.names.pop();
+            return Err(Error::parameters(
+                format!("a name is past the limit of {MAX_NAME_BYTES} bytes"),
+                "shorten it",
+            ));
+        }
         self.blueprint.roles.push(role);
         self.blueprint.switched |= role == Role::Switch;
         Ok(NodeId(index as u32))

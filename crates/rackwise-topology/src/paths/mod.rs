@@ -18,7 +18,7 @@ mod spread;
 mod tables;
 
 use rackwise_core::paths::{Channel, Hop, Path, Paths};
-use rackwise_core::{Seconds, Seed};
+use rackwise_core::{Refuse, Seconds, Seed};
 
 use self::fabric::{Fabric, Step};
 use self::spread::Spreader;

@@ -1,5 +1,7 @@
 //! Static routing tables: for each relay and target, one next link.
 
+use rackwise_core::Refuse;
+
 use super::fabric::{Fabric, Step, Toward};
 use crate::{Error, Network, NodeId};
 

@@ -5,9 +5,9 @@ use std::str::FromStr;
 use foldhash::{HashMap, HashSet};
 use rackwise_core::{Bandwidth, ParseError, UnitError};
 
-use super::Reading;
+use super::edge_list::{BANDWIDTH, LATENCY};
 use crate::generate::Generator;
-use crate::{Error, Failures, LinkSpec, Network, NetworkBuilder, NodeId, Role};
+use crate::{Error, Failures, LinkSpec, Network, NetworkBuilder, NodeId, Reading, Role};
 
 /// A node or an edge.
 #[derive(Default)]
@@ -43,8 +43,25 @@ impl<'a> Item<'a> {
     /// The first value of an attribute stands.
     pub(super) fn set(&mut self, key: &str, value: &str) {
         let known = Self::KNOWN.into_iter().find(|known| known.eq_ignore_ascii_case(key));
+        let value = value.trim();
+        let quantity = || {
+            let (key, unit) = [("bandwidth", BANDWIDTH), ("latency", LATENCY)]
+                .into_iter()
+                .find_map(|(name, field)| Some((name, field.unit_in(key)?)))?;
+            Some((
+                key,
+                if value.ends_with(|it: char| it.is_ascii_digit()) {
+                    format!("{value} {unit}")
+                } else {
+                    value.to_owned()
+                },
+            ))
+        };
         self.attributes.extend(
-            known.filter(|_| !value.trim().is_empty()).map(|key| (key, value.trim().to_owned())),
+            known
+                .map(|key| (key, value.to_owned()))
+                .or_else(quantity)
+                .filter(|_| !value.is_empty()),
         );
     }
 
@@ -72,7 +89,7 @@ pub(super) struct Attributed<'a> {
 }
 
 impl Attributed<'_> {
-    pub(super) fn into_reading(self, text: &str) -> Result<Reading, ParseError> {
+    pub(super) fn into_reading(self, text: &str) -> Result<Reading<Network>, ParseError> {
         let blame = |item: &Item, error: Error| ParseError::caused_by(text, item.place, error);
         if self.nodes.is_empty() {
             return Err(ParseError::at(
@@ -162,7 +179,7 @@ impl Attributed<'_> {
             return Err(blame(&self.nodes[twice], Error::DuplicateName(names[twice].clone())));
         }
         let network = builder.build().map_err(|error| blame(&self.graph, error))?;
-        Ok(Reading { network: only(network, &nodes), notes })
+        Ok(Reading { value: only(network, &nodes), notes })
     }
 
     /// Each node's label, with its id where labels repeat. White space becomes `_`.

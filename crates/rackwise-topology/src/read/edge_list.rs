@@ -3,9 +3,8 @@
 use rackwise_core::ParseError;
 use rackwise_core::sheet::{Field, Row, Sheet};
 
-use super::Reading;
 use super::name_index::NameIndex;
-use crate::{LinkId, LinkSpec, NetworkBuilder, Role};
+use crate::{LinkId, LinkSpec, Network, NetworkBuilder, Reading, Role};
 
 const FIELDS: [Field; 4] = [
     Field::required(&["source", "src", "from", "sourcenode", "fromnode", "fromnodeid", "node1"]),
@@ -20,9 +19,12 @@ const FIELDS: [Field; 4] = [
         "tonodeid",
         "node2",
     ]),
-    Field::optional(&["bandwidth", "bw", "capacity", "speed", "rate"]).with_unit(),
-    Field::optional(&["latency", "lat", "delay"]).with_unit(),
+    BANDWIDTH,
+    LATENCY,
 ];
+pub(super) const BANDWIDTH: Field =
+    Field::optional(&["bandwidth", "bw", "capacity", "speed", "rate"]).with_unit();
+pub(super) const LATENCY: Field = Field::optional(&["latency", "lat", "delay"]).with_unit();
 
 /// Reads a link from each line: two node names, then optionally its bandwidth and its latency.
 ///
@@ -32,12 +34,12 @@ const FIELDS: [Field; 4] = [
 /// ```
 /// use rackwise_topology::{LinkId, read};
 ///
-/// let network = read::edge_list("# a triangle\na b 100Gbit/s 2us\nb c\nc a\n")?.network;
+/// let network = read::edge_list("# a triangle\na b 100Gbit/s 2us\nb c\nc a\n")?.value;
 /// assert_eq!(network.link_count(), 3);
 /// assert_eq!(network.link_spec(LinkId(0)).latency, "2us".parse().ok());
 /// # Ok::<(), rackwise_topology::ParseError>(())
 /// ```
-pub fn edge_list(text: &str) -> Result<Reading, ParseError> {
+pub fn edge_list(text: &str) -> Result<Reading<Network>, ParseError> {
     let plain = || links(text, &Sheet::without_header(text, &FIELDS)?);
     let Some(sheet) = Sheet::find_header(text, &FIELDS)?.filter(|sheet| !headings_are_nodes(sheet))
     else {
@@ -50,7 +52,7 @@ pub fn edge_list(text: &str) -> Result<Reading, ParseError> {
     }
 }
 
-fn links(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
+fn links(text: &str, sheet: &Sheet) -> Result<Reading<Network>, ParseError> {
     let (mut builder, mut ids) = (NetworkBuilder::new(), NameIndex::default());
     sheet.each_row(|row| {
         let mut node = |field| {
@@ -82,7 +84,7 @@ fn links(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
         let remedy = "write two node names on each line, such as `a b` or `a b 100Gbit/s 2us`";
         return Err(ParseError::in_span(text, 0..0, "the file holds no link", remedy));
     }
-    let mut notes = sheet.notes().to_vec();
+    let mut notes = sheet.reading(()).notes;
     let [a, b] = network.ends(LinkId(0));
     if sheet.heading(0).is_none()
         && network.link_count() > 2
@@ -93,7 +95,7 @@ fn links(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
             "No other line names `{a}` or `{b}`. If the first line is a header, start it with #."
         ));
     }
-    Ok(Reading { network, notes })
+    Ok(Reading { value: network, notes })
 }
 
 /// Why a cell cannot be a node's name, and what to do.

@@ -3,8 +3,8 @@
 use quick_xml::escape::unescape;
 use rackwise_core::ParseError;
 
-use super::Reading;
 use super::attributed::{Attributed, Item};
+use crate::{Network, Reading};
 
 /// Whether a `graph [` comes after at most a few other keys.
 pub(super) fn looks_like_one(text: &str) -> bool {
@@ -13,7 +13,7 @@ pub(super) fn looks_like_one(text: &str) -> bool {
 }
 
 /// Reads one graph, with the same attributes as [`graphml`](super::graphml).
-pub fn gml(text: &str) -> Result<Reading, ParseError> {
+pub fn gml(text: &str) -> Result<Reading<Network>, ParseError> {
     let (mut it, mut open, mut tokens) = (Attributed::default(), Vec::new(), tokens(text));
     while let Some(key) = tokens.next() {
         if key == "]" && open.pop().is_some() {

@@ -2,13 +2,13 @@
 
 use rackwise_core::ParseError;
 
-use super::Reading;
 use super::attributed::{Attributed, Item};
 use super::xml::each_element;
+use crate::{Network, Reading};
 
 /// Reads one flat graph. Nodes may have a `label`, a `role` and a `server`, and edges a `bandwidth`,
 /// a `latency` and a `name`.
-pub fn graphml(text: &str) -> Result<Reading, ParseError> {
+pub fn graphml(text: &str) -> Result<Reading<Network>, ParseError> {
     let mut it = Attributed::default();
     // Each key's id, what it is for, its name and its default.
     let (mut keys, mut graphs) = (Vec::<[String; 4]>::new(), 0);

@@ -1,7 +1,8 @@
-//! Networks from the text of users' files.
+//! Networks, and lists of their parts, from the text of users' files.
 
 mod attributed;
 mod edge_list;
+mod failures;
 mod gml;
 mod graphml;
 mod infiniband;
@@ -11,6 +12,7 @@ mod slurm;
 mod xml;
 
 pub use edge_list::edge_list;
+pub use failures::failures;
 pub use gml::gml;
 pub use graphml::graphml;
 pub use infiniband::ibnetdiscover;
@@ -19,19 +21,10 @@ use rackwise_core::sheet::lines;
 pub use simgrid::simgrid_platform;
 pub use slurm::slurm_topology;
 
-use crate::Network;
-
-/// A network, and what its reader had to leave out.
-#[derive(Debug, Clone)]
-pub struct Reading {
-    /// The network.
-    pub network: Network,
-    /// Sentences for the user about parts of the text that are not in the network.
-    pub notes: Vec<String>,
-}
+use crate::{Network, Reading};
 
 /// Reads any format that this module knows, telling them apart by content.
-pub fn any(text: &str) -> Result<Reading, ParseError> {
+pub fn network(text: &str) -> Result<Reading<Network>, ParseError> {
     let start = lines(text).map(str::trim_start).filter(|line| !line.starts_with('#')).take(10);
     let first = start.clone().next().unwrap_or_default();
     let refuse = |part, what: &str| {

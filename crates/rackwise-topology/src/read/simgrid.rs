@@ -1,13 +1,15 @@
 //! SimGrid's platforms of one `<cluster>`.
 
-use rackwise_core::{Bandwidth, ParseError};
+use rackwise_core::{Bandwidth, ParseError, Refuse, suggest};
 
-use super::Reading;
 use super::xml::{Element, each_element};
-use crate::{Error, LinkSpec, MAX_NODES, Network, NetworkBuilder, NodeId, Role, hostlist};
+use crate::{Error, LinkSpec, MAX_NODES, Network, NetworkBuilder, NodeId, Reading, Role, hostlist};
+
+const ATTRIBUTES: &str = "id prefix suffix radical speed power core bw lat sharing_policy topology topo_parameters \
+    bb_bw bb_lat bb_sharing_policy router_id limiter_link loopback_bw loopback_lat availability_file state_file";
 
 /// Reads a flat cluster, a torus, a fat tree or a dragonfly, with the links that SimGrid makes for it.
-pub fn simgrid_platform(text: &str) -> Result<Reading, ParseError> {
+pub fn simgrid_platform(text: &str) -> Result<Reading<Network>, ParseError> {
     let mut cluster = None;
     each_element(text, |element| match element.name {
         "platform" | "zone" | "AS" | "config" | "prop" => Ok(true),
@@ -23,6 +25,17 @@ pub fn simgrid_platform(text: &str) -> Result<Reading, ParseError> {
     let cluster = cluster.ok_or_else(|| {
         ParseError::in_span(text, 0..0, "the platform has no <cluster>", "give it one")
     })?;
+    if let Some(name) =
+        cluster.attribute_names().find(|name| ATTRIBUTES.split(' ').all(|known| known != *name))
+    {
+        let remedy = suggest(name, ATTRIBUTES.split(' '), "remove it");
+        return Err(ParseError::at(
+            text,
+            cluster.tag,
+            format!("SimGrid's <cluster> has no `{name}`"),
+            remedy,
+        ));
+    }
     let spec = LinkSpec {
         bandwidth: Some(
             cluster
@@ -56,7 +69,7 @@ pub fn simgrid_platform(text: &str) -> Result<Reading, ParseError> {
             format!("Ignored the sharing policy {policy}: all links are full duplex.")
         }),
     );
-    Ok(Reading { network, notes })
+    Ok(Reading { value: network, notes })
 }
 
 fn build(cluster: &Element, radical: &str, spec: LinkSpec) -> Result<Network, Error> {

@@ -4,22 +4,28 @@ use foldhash::{HashMap, HashSet};
 use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
 
-use super::Reading;
-use crate::{Error, LinkSpec, NetworkBuilder, NodeId, Role, hostlist};
+use crate::{Error, LinkSpec, Network, NetworkBuilder, NodeId, Reading, Role, hostlist};
 
 /// The keys and values of one line, with those that continue it.
 type Record<'a> = Vec<(&'a str, &'a str)>;
 
 pub(super) fn looks_like_one(line: &str) -> bool {
-    let key = line.split('=').next().unwrap_or_default().trim();
-    ["SwitchName", "BlockName", "BlockSizes"].iter().any(|known| key.eq_ignore_ascii_case(known))
+    let keys = line
+        .split('=')
+        .take(line.matches('=').count())
+        .filter_map(|before| before.split_whitespace().next_back());
+    keys.take(4).any(|key| {
+        ["SwitchName", "BlockName", "BlockSizes"]
+            .iter()
+            .any(|known| key.eq_ignore_ascii_case(known))
+    })
 }
 
 /// Reads switches with their nodes or child switches, or blocks with their nodes.
 ///
 /// A block becomes a switch. Each further entry of `BlockSizes` adds a tier of switches over successive
 /// blocks, and a last switch joins them all.
-pub fn slurm_topology(text: &str) -> Result<Reading, ParseError> {
+pub fn slurm_topology(text: &str) -> Result<Reading<Network>, ParseError> {
     let records = records(text)?;
     let mut it = Fabric { text, builder: NetworkBuilder::new(), nodes: HashMap::default() };
     let (mut switches, mut blocks, mut sizes, mut notes) =
@@ -87,7 +93,7 @@ pub fn slurm_topology(text: &str) -> Result<Reading, ParseError> {
             .then(|| "Ignored LinkSpeed, which has no unit.".to_owned()),
     );
     Ok(Reading {
-        network: it
+        value: it
             .builder
             .build()
             .map_err(|error| ParseError::caused_by(text, &text[..0], error))?,

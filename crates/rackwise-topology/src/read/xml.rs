@@ -25,6 +25,10 @@ impl Element<'_> {
         self.attributes.iter().find(|it| it.0 == attribute).map(|it| it.1.as_str())
     }
 
+    pub(super) fn attribute_names(&self) -> impl Iterator<Item = &str> {
+        self.attributes.iter().map(|it| it.0.as_str())
+    }
+
     pub(super) fn require(&self, text: &str, attribute: &str) -> Result<&str, ParseError> {
         self.get(attribute).ok_or_else(|| {
             ParseError::at(

@@ -1,6 +1,7 @@
 //! Slurm's `topology.conf` for the tree plugin.
 
 use foldhash::HashSet;
+use rackwise_core::Refuse;
 
 use super::{Writing, notes};
 use crate::hostlist::compress;

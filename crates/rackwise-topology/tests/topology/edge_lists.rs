@@ -5,7 +5,7 @@ use crate::networks::seeded;
 
 /// Each link as `name bandwidth latency`.
 fn links(text: &str) -> Vec<String> {
-    let network = read::any(text).unwrap_or_else(|error| panic!("{text:?}: {error}")).network;
+    let network = read::network(text).unwrap_or_else(|error| panic!("{text:?}: {error}")).value;
     let describe = |link| {
         let spec = network.link_spec(link);
         let [bandwidth, latency] =
@@ -88,7 +88,7 @@ fn a_bad_line_is_named_with_its_cause() {
         ("# nothing\n", 1, "no link"),
         ("", 1, "no link"),
     ] {
-        let error = read::any(text).unwrap_err();
+        let error = read::network(text).unwrap_err();
         assert!(error.line == line && error.cause.contains(cause), "{text:?}: {error}");
     }
 }
@@ -98,8 +98,8 @@ proptest! {
 
     #[test]
     fn any_text_gives_a_network_or_an_error_within_it(text in "([ab1µ ,;\t\"#|\n.]|from|to|us|Gbps|bw){0,30}") {
-        match read::any(&text) {
-            Ok(reading) => prop_assert!(reading.network.link_count() > 0),
+        match read::network(&text) {
+            Ok(reading) => prop_assert!(reading.value.link_count() > 0),
             Err(error) => prop_assert!(text.get(error.span).is_some()),
         }
     }

@@ -21,7 +21,7 @@ fn shape(network: &Network) -> [usize; 4] {
 }
 
 fn parsed(text: &str) -> Network {
-    read::any(text).unwrap_or_else(|error| panic!("{error}")).network
+    read::network(text).unwrap_or_else(|error| panic!("{error}")).value
 }
 
 fn platform(attributes: &str) -> String {
@@ -157,7 +157,7 @@ fn a_fault_is_named_with_its_line() {
         (&platform("radical='0-4' topology='TORUS' topo_parameters='2,2'"), 4, "make 4 hosts"),
         ("<html/>", 1, "<html>"),
     ] {
-        let error = read::any(text).unwrap_err();
+        let error = read::network(text).unwrap_err();
         assert!(error.line == line && error.cause.contains(part), "{text}: {error}");
     }
 }

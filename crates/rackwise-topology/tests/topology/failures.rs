@@ -22,11 +22,11 @@ fn shortest(
 
 #[test]
 fn names_are_taken_literally() {
-    let network = read::edge_list("a #b\na #b\na a--#b\nc a").unwrap().network;
+    let network = read::edge_list("a #b\na #b\na a--#b\nc a").unwrap().value;
     let names: Vec<_> = network.links().map(|link| network.link_name(link)).collect();
     assert_eq!(names, ["a--#b#2", "a--#b#3", "a--a--#b", "c--a"]);
 
-    let left = network.without(&Failures::named(&network, "#b\r\n\r\n c--a \r\n#b").unwrap());
+    let left = network.without(&read::failures("#b\r\n\r\n c--a \r\n#b", &network).unwrap().value);
     assert_eq!(left.nodes().map(|node| left.name(node)).collect::<Vec<_>>(), ["a", "a--#b", "c"]);
     assert_eq!(left.links().map(|link| left.link_name(link)).collect::<Vec<_>>(), ["a--a--#b"]);
 }
@@ -35,7 +35,7 @@ fn names_are_taken_literally() {
 fn an_unknown_name_gets_its_line_and_the_closest_one() {
     let tree = generated("fat-tree:4");
     for (typed, closest) in [("Core3", "`core3`"), ("edge0--h1", "`h1--edge0`")] {
-        let error = Failures::named(&tree, &format!("h0\n\n{typed}\n")).unwrap_err();
+        let error = read::failures(&format!("h0\n\n{typed}\n"), &tree).unwrap_err();
         assert_eq!(error.line, 3);
         assert!(error.remedy.ends_with(closest), "{error}");
     }
@@ -47,8 +47,8 @@ fn targeted_failures_take_the_busiest_parts_first() {
     let loads = Rule::Shortest.route(&line, WITH_LINKS, &Silent).unwrap();
     let first =
         |element, part| FailureOrder::by_load(&line, element, &loads).unwrap().first(share(part));
-    assert_eq!(first(Element::Nodes, 0.4), Failures::named(&line, "2\n1").unwrap());
-    assert_eq!(first(Element::Links, 0.5), Failures::named(&line, "1--2\n2--3").unwrap());
+    assert_eq!(first(Element::Nodes, 0.4), read::failures("2\n1", &line).unwrap().value);
+    assert_eq!(first(Element::Links, 0.5), read::failures("1--2\n2--3", &line).unwrap().value);
     assert!(
         FailureOrder::by_load(&line, Element::Links, &shortest(&line, &Silent).unwrap()).is_err()
     );
@@ -66,7 +66,7 @@ fn a_cascade_runs_until_no_node_is_overloaded() {
     // Each node of a ring of 9 relays 12 messages. Without one node it is a line of 8, whose loads
     // are 0, 12, 20, 24, 24, 20, 12, 0.
     let ring = generated("torus:9");
-    let line = ring.without(&Failures::named(&ring, "0").unwrap());
+    let line = ring.without(&read::failures("0", &ring).unwrap().value);
     let run = |network: &Network, capacity| {
         cascade(
             network,
@@ -99,7 +99,7 @@ fn a_trial_does_not_depend_on_the_rest_of_its_sweep() {
         let sweep = Sweep { shares, pick: Pick::Random(Element::Nodes), trials, seed: Seed(7) };
         let names =
             |left: &Network| left.nodes().map(|n| left.name(n).to_owned()).collect::<Vec<_>>();
-        sweep.run(&torus, &Silent, |left, _, _| Ok(names(left))).unwrap()
+        sweep.run(&torus, |left, _, _| Ok(names(left)), &Silent).unwrap()
     };
     let (long, short) = (survivors(&[0.0, 0.1, 0.3], 5), survivors(&[0.3], 2));
     assert_eq!(long.iter().map(|point| point.trials.len()).collect::<Vec<_>>(), [1, 5, 5]);

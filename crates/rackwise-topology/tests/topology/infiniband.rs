@@ -1,4 +1,4 @@
-use rackwise_topology::{Failures, Silent, distances, leaves, read, usual_uplinks};
+use rackwise_topology::{Silent, distances, leaves, read, usual_uplinks};
 
 /// The same fabric in both layouts.
 const DUMPS: [&str; 2] =
@@ -10,7 +10,7 @@ fn both_layouts_give_the_fabric() {
         .iter()
         .flat_map(|dump| [dump.to_string(), dump.replace('\n', "\r\n").replace('\t', "  ")])
     {
-        let read::Reading { network, notes } = read::any(&dump).unwrap();
+        let rackwise_topology::Reading { value: network, notes } = read::network(&dump).unwrap();
         let short = |name: &str| name.split('@').next().unwrap().to_owned();
         let nodes: Vec<_> = network
             .nodes()
@@ -47,9 +47,10 @@ fn both_layouts_give_the_fabric() {
 #[test]
 fn an_adapter_with_two_cables_does_not_relay() {
     for dump in DUMPS {
-        let network = read::any(dump).unwrap().network;
-        let trunk =
-            Failures::named(&network, "leaf-1[30]--Acme_36[31]\nleaf-1[31]--Acme_36[30]").unwrap();
+        let network = read::network(dump).unwrap().value;
+        let trunk = read::failures("leaf-1[30]--Acme_36[31]\nleaf-1[31]--Acme_36[30]", &network)
+            .unwrap()
+            .value;
         assert_eq!(distances(&network, &Silent).unreachable_pairs(), 0);
         assert_eq!(distances(&network.without(&trunk), &Silent).unreachable_pairs(), 4);
     }
@@ -60,8 +61,8 @@ fn a_dump_cut_short_anywhere_never_passes_for_a_smaller_fabric() {
     for dump in DUMPS {
         let first_cable = dump.find("node01").unwrap();
         for end in first_cable..dump.len() {
-            match read::any(&dump[..end]) {
-                Ok(reading) => assert_eq!(reading.network.link_count(), 7, "cut at {end}"),
+            match read::network(&dump[..end]) {
+                Ok(reading) => assert_eq!(reading.value.link_count(), 7, "cut at {end}"),
                 Err(error) => {
                     assert!(error.remedy.contains("ibnetdiscover"), "cut at {end}: {error}")
                 }
@@ -73,7 +74,7 @@ fn a_dump_cut_short_anywhere_never_passes_for_a_smaller_fabric() {
 #[test]
 fn two_dumps_in_one_file_are_refused() {
     for dump in DUMPS {
-        let error = read::any(&dump.repeat(2)).unwrap_err();
+        let error = read::network(&dump.repeat(2)).unwrap_err();
         assert!(
             error.cause.contains("listed twice") && error.line > dump.lines().count(),
             "{error}"

@@ -94,7 +94,7 @@ proptest! {
 
 #[test]
 fn ecmp_uses_parallel_links_evenly() {
-    let mut router = router(&read::edge_list("a b\na b\nb a").unwrap().network, ECMP);
+    let mut router = router(&read::edge_list("a b\na b\nb a").unwrap().value, ECMP);
     let mut uses = [0; 3];
     (0..3000).for_each(|label| {
         uses[find(&mut router, [NodeId(0), NodeId(1)], label).unwrap().hops[0].channel.link()

@@ -25,7 +25,7 @@ fn petgraphs_algorithms_run_on_a_network() {
 #[test]
 fn link_weights_reach_petgraph() {
     use petgraph::visit::EdgeRef;
-    let network = read::edge_list("a b - 5s\na c - 1s\nc b - 2s").unwrap().network;
+    let network = read::edge_list("a b - 5s\na c - 1s\nc b - 2s").unwrap().value;
     let times =
         algo::dijkstra(&network, NodeId(0), None, |link| link.weight().latency.unwrap().seconds());
     assert_eq!(times[&NodeId(1)], 3.0);

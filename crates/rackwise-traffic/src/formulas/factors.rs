@@ -1,11 +1,10 @@
 //! The two factors by which a network falls short of its ideal rate.
 
-use rackwise_core::sheet::{Field, Sheet};
-use rackwise_core::{ParseError, Seconds, Share};
+use rackwise_core::Refuse;
 
 use crate::Error;
 
-fn is_factor(value: f64) -> bool {
+pub(crate) fn is_factor(value: f64) -> bool {
     (1e-9..=1.0).contains(&value)
 }
 
@@ -24,21 +23,13 @@ impl Availability {
     pub fn steps(steps: Vec<(f64, f64)>) -> Result<Self, Error> {
         let in_order = steps.first().is_some_and(|first| first.0 == 0.0)
             && steps.is_sorted_by(|a, b| a.0 < b.0);
-        Error::unless(in_order, "a time of xi", "rising times from 0")?;
-        Error::unless(
+        Error::in_range(in_order, "a time of xi", "rising times from 0")?;
+        Error::in_range(
             steps.iter().all(|step| is_factor(step.1)),
             "xi",
             "more than 0 and at most 1",
         )?;
         Ok(Self(steps))
-    }
-
-    /// Reads such steps from a sheet with the columns `time` and `xi`.
-    pub fn read(text: &str) -> Result<Self, ParseError> {
-        const FIELDS: [Field; 2] =
-            [Field::required(&["time"]).with_unit(), Field::required(&["xi", "availability"])];
-        let steps = read_points(text, &FIELDS, |row| Ok(row.required::<Seconds>(0)?.seconds()))?;
-        Self::steps(steps).map_err(|error| ParseError::caused_by(text, &text[..0], error))
     }
 
     /// Each step as its start, its end and its share.
@@ -82,31 +73,23 @@ impl Efficiency {
 
     /// `1 / (1 + a (m - 1))`.
     pub fn curve(a: f64) -> Result<Self, Error> {
-        Error::unless((0.0..=1e3).contains(&a), "the slope of delta", "0 to 1000")?;
+        Error::in_range((0.0..=1e3).contains(&a), "the slope of delta", "0 to 1000")?;
         Ok(Self { slope: a, table: Vec::new() })
     }
 
     /// Measured at rising m. It is linear in between, and constant beyond either end.
     pub fn table(table: Vec<(f64, f64)>) -> Result<Self, Error> {
-        Error::unless(
+        Error::in_range(
             !table.is_empty() && table.is_sorted_by(|a, b| a.0 < b.0),
             "a number of streams",
             "rising numbers",
         )?;
-        Error::unless(
+        Error::in_range(
             table.iter().all(|point| is_factor(point.1)),
             "delta",
             "more than 0 and at most 1",
         )?;
         Ok(Self { slope: 0.0, table })
-    }
-
-    /// Reads such a table from a sheet with the columns `streams` and `delta`.
-    pub fn read(text: &str) -> Result<Self, ParseError> {
-        const FIELDS: [Field; 2] =
-            [Field::required(&["streams", "m"]), Field::required(&["delta", "efficiency"])];
-        let table = read_points(text, &FIELDS, |row| Ok(row.whole_number(0)? as f64))?;
-        Self::table(table).map_err(|error| ParseError::caused_by(text, &text[..0], error))
     }
 
     /// Delta for this many streams.
@@ -121,24 +104,4 @@ impl Efficiency {
             (None, None) => 1.0 / (1.0 + self.slope * (m - 1.0).max(0.0)),
         }
     }
-}
-
-/// Rows of a key and a positive share, sorted by their keys.
-fn read_points(
-    text: &str,
-    fields: &[Field; 2],
-    key: impl Fn(&rackwise_core::sheet::Row) -> Result<f64, ParseError>,
-) -> Result<Vec<(f64, f64)>, ParseError> {
-    let mut points = Vec::new();
-    Sheet::new(text, fields)?.each_row(|row| {
-        let share = row.required::<Share>(1)?.fraction();
-        points.push((key(row)?, share));
-        if is_factor(share) {
-            Ok(())
-        } else {
-            Err(row.fault(1, "nothing would get through", "give more than 0"))
-        }
-    })?;
-    points.sort_by(|a: &(f64, f64), b| a.0.total_cmp(&b.0));
-    Ok(points)
 }

@@ -12,10 +12,12 @@
 //! # Ok::<(), rackwise_traffic::Error>(())
 //! ```
 
-mod factors;
+pub(crate) mod factors;
 mod simulated;
 
 pub use self::factors::{Availability, Efficiency};
+use rackwise_core::Refuse;
+
 use crate::Error;
 
 /// The ideal message rate of a network (phi), from bytes a second and bytes a message.
@@ -159,7 +161,7 @@ impl Setup {
     /// The inverse: the greatest background rate, the same at every node, at which the delay ratio
     /// is at most `ratio`. `None` if it is more even with no background.
     pub fn background_allowed(&self, ratio: f64) -> Result<Option<f64>, Error> {
-        Error::unless((0.0..=1e9).contains(&ratio), "the allowed delay", "0 or more")?;
+        Error::in_range((0.0..=1e9).contains(&ratio), "the allowed delay", "0 or more")?;
         let allows = |rate: f64| {
             let setup = Self { background: vec![rate; self.background.len()], ..self.clone() };
             setup.delay().map(|delay| delay.ratio() <= ratio + 1e-14)
@@ -191,21 +193,21 @@ impl Setup {
             (self.rate, "the job's rate"),
             (self.messages, "the number of messages"),
         ] {
-            Error::unless((1e-9..=1e15).contains(&value), what, "a positive number up to 1e15")?;
+            Error::in_range((1e-9..=1e15).contains(&value), what, "a positive number up to 1e15")?;
         }
         let nodes = self.background.len();
-        Error::unless(
+        Error::in_range(
             (1..=MAX_NODES).contains(&nodes),
             "the number of nodes",
             "1 to 100,000 background rates",
         )?;
-        Error::unless(
+        Error::in_range(
             self.background.iter().all(|rate| (0.0..=1e30).contains(rate)),
             "a background rate",
             "0 or more",
         )?;
         let peers = if let Pattern::ManyToMany(peers) = self.pattern { peers } else { 1 };
-        Error::unless(
+        Error::in_range(
             peers >= 1 && peers.saturating_mul(nodes) <= 10 * MAX_NODES,
             "the number of peers",
             "at least 1, and at most 1,000,000 over all nodes",

@@ -1,6 +1,6 @@
 //! The paper's three patterns as workloads, to hold the formulas against.
 
-use rackwise_core::Silent;
+use rackwise_core::{Refuse, Silent};
 
 use super::{Pattern, Setup};
 use crate::{
@@ -54,7 +54,7 @@ impl Setup {
                 last = Some(barrier);
             }
         }
-        Error::unless(
+        Error::in_range(
             self.availability.0.len() * links as usize <= 10_000_000,
             "the number of steps of xi",
             "at most 10,000,000 over all nodes",

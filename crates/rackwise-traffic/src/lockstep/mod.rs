@@ -21,6 +21,8 @@ mod timer;
 
 use std::collections::BTreeMap;
 
+use rackwise_core::Refuse;
+
 use self::timer::Timer;
 use crate::{Channel, Error, Flow, Hop, Paths, Step, Transfer};
 
@@ -69,7 +71,6 @@ impl Round<'_> {
         let mut pace = Pace::default();
         let mut uses: Vec<Option<ChannelUse>> = vec![None; timer.loads.channels()];
         for step in self.steps {
-            let mut hops = 0.0;
             let timed = timer.time(self, step, network, |transfer, path| {
                 let sent = step.transfers[transfer].bytes * step.repeats as f64;
                 for &Hop { channel, share } in &path.hops {
@@ -77,13 +78,13 @@ impl Round<'_> {
                         .get_or_insert(ChannelUse { channel, bytes: 0.0, limiting: 0.0 })
                         .bytes += sent * share;
                 }
-                hops += path.hops.len() as f64;
             })?;
             let Some(timed) = timed else { return Ok(None) };
             let seconds = timed.seconds * step.repeats as f64;
             for channel in &timed.limits {
                 uses[channel.index()].iter_mut().for_each(|used| used.limiting += seconds);
             }
+            let hops = timed.hops as f64;
             let hops_each = hops / step.transfers.len().max(1) as f64;
             pace.effort += match (timed.is_simulated, network.keeps_paths()) {
                 (true, _) => SIMULATION_EFFORT * (hops + hops_each * self.background.len() as f64),
@@ -124,18 +125,15 @@ impl Round<'_> {
         let is_valid = |it: &Transfer| {
             network.is_host(it.from) && network.is_host(it.to) && (0.0..=1e30).contains(&it.bytes)
         };
-        Error::unless(
+        Error::in_range(
             self.steps.iter().flat_map(|step| &step.transfers).all(is_valid),
             "a transfer's rank or size",
             "hosts of the network and a size of 0 or more",
         )?;
         let is_steady = |it: &Flow| {
-            network.is_host(it.from)
-                && network.is_host(it.to)
-                && (1e-18..=1e18).contains(&it.weight)
-                && it.cap >= 1e-18
+            network.is_host(it.from) && network.is_host(it.to) && it.has_sound_weight_and_cap()
         };
-        Error::unless(
+        Error::in_range(
             self.background.iter().all(is_steady),
             "a background flow's host, weight or cap",
             "hosts of the network, and positive weights and caps",

@@ -1,6 +1,6 @@
 //! A round's time under each of many outages, from routing again only what crosses each.
 
-use rackwise_core::{Progress, Task};
+use rackwise_core::{Progress, Refuse, Task};
 use rayon::prelude::*;
 
 use super::Round;
@@ -133,7 +133,7 @@ impl Before {
                     timer.route(&flow, intact)?;
                     timer.loads.remove(&timer.path);
                 }
-                timer.conclude(round, step, before.common_size, damaged)?
+                timer.conclude(round, step, before.common_size, before.timed.hops, damaged)?
             };
             let Some(timed) = timed else { return Ok(None) };
             seconds += timed.seconds * step.repeats as f64;

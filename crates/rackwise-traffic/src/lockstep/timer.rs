@@ -1,11 +1,16 @@
 //! The time of one step.
 
+use rackwise_core::Refuse;
+
 use super::Round;
 use super::loads::{self, Background, Load, Loads};
 use crate::{
     Bottleneck, Channel, Error, Flow, Options, Path, Paths, Silent, Step, Transfer, Workload,
     checked, simulate,
 };
+
+/// The simulator keeps about 70 bytes for each hop of a running flow.
+const MAX_SIMULATED_HOPS: usize = 40_000_000;
 
 /// Times one step after another.
 pub(super) struct Timer {
@@ -21,6 +26,8 @@ pub(super) struct Timed {
     pub(super) limits: Vec<Channel>,
     pub(super) loads: Vec<(Channel, Load)>,
     pub(super) is_simulated: bool,
+    /// Of all its paths.
+    pub(super) hops: usize,
 }
 
 impl Timer {
@@ -77,15 +84,17 @@ impl Timer {
         network: &mut impl Paths,
         mut visit: impl FnMut(usize, &Path),
     ) -> Result<Option<Timed>, Error> {
+        let mut hops = 0;
         for (place, transfer) in step.transfers.iter().enumerate() {
             if !self.route(&transfer.flow(), network)? {
                 self.loads.take();
                 return Ok(None);
             }
             self.loads.add(&self.path);
+            hops += self.path.hops.len();
             visit(place, &self.path);
         }
-        self.conclude(round, step, step.common_size(), network)
+        self.conclude(round, step, step.common_size(), hops, network)
     }
 
     /// The step's time from its loads where they prove it, and otherwise by simulation.
@@ -94,12 +103,20 @@ impl Timer {
         round: &Round,
         step: &Step,
         common_size: Option<f64>,
+        hops: usize,
         network: &mut impl Paths,
     ) -> Result<Option<Timed>, Error> {
         let proven = common_size.and_then(|bytes| self.loads.proven_time(bytes, &self.background));
         let loads = self.loads.take();
         if let Some((seconds, limits)) = proven {
-            return Ok(Some(Timed { seconds, limits, loads, is_simulated: false }));
+            return Ok(Some(Timed { seconds, limits, loads, is_simulated: false, hops }));
+        } else if hops > MAX_SIMULATED_HOPS {
+            return Err(Error::parameters(
+                format!(
+                    "a step that needs the simulator crosses links more than the limit of {MAX_SIMULATED_HOPS} times"
+                ),
+                "use fewer ranks, or a routing with one path for each transfer",
+            ));
         }
         let mut workload = Workload::new();
         let endless = round.background.iter().map(|&flow| Flow { size: f64::INFINITY, ..flow });
@@ -120,7 +137,7 @@ impl Timer {
                 .collect();
             limits.sort_unstable();
             limits.dedup();
-            Timed { seconds, limits, loads, is_simulated: true }
+            Timed { seconds, limits, loads, is_simulated: true, hops }
         }))
     }
 }

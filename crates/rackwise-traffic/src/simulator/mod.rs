@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
-use rackwise_core::Progress;
+use rackwise_core::{Progress, Refuse};
 
-pub use self::changes::{Change, LinkState, read_changes};
+pub use self::changes::{Change, LinkState};
 pub use self::results::{Bottleneck, Run, Status, TaskResult, Timeline};
 use self::sharing::Sharing;
 use crate::workload::Waits;
@@ -50,7 +50,7 @@ pub fn simulate(
             && (0.0..=1e18).contains(&change.time)
             && checked::is_rate(rate)
     };
-    Error::unless(
+    Error::in_range(
         options.changes.iter().all(is_valid),
         "a change's link, time or bandwidth",
         "a link of the network, a time of 0 or more and a positive bandwidth",

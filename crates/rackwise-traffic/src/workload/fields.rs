@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use rackwise_core::Refuse;
+
 use crate::Error;
 
 /// The first word, and each field's key in lower case with its value.

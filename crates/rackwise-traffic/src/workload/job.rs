@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use rackwise_core::{Bandwidth, Number, Seconds};
+use rackwise_core::{Bandwidth, Number, Refuse, Seconds};
 
 use super::fields::{self, count, parse};
 use super::{Collective, Flow, Phase, TaskId, Transfer, Work, Workload, phase};
@@ -59,12 +59,12 @@ impl Job {
     pub fn hosts<T: Copy>(&self, hosts: &[T]) -> Result<Vec<T>, Error> {
         let available = hosts.iter().skip(self.first).step_by(self.stride.max(1));
         let ranks = self.ranks.unwrap_or(available.len());
-        Error::unless(
+        Error::in_range(
             (1..=available.len()).contains(&ranks) && self.stride > 0,
             "the number of ranks",
             &format!("1 to {}, as many as there are hosts for", available.len()),
         )?;
-        Error::unless(
+        Error::in_range(
             self.stragglers.iter().all(|&(rank, _)| rank < ranks),
             "a straggler's rank",
             &format!("0 to {}", ranks - 1),
@@ -182,7 +182,7 @@ impl FromStr for Job {
         let mut job = Self::new(name.parse()?, f64::NAN);
         fields.try_for_each(|(key, value)| job.set(&key, value))?;
         job.phase.require_size()?;
-        Error::unless(
+        Error::in_range(
             job.rounds > 0 && job.weight > 0.0,
             "the job's rounds or weight",
             "a positive number",

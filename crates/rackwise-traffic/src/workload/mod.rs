@@ -1,17 +1,17 @@
 //! What there is to do: flows, computations, and what waits for what.
 
 mod fields;
-mod file;
 mod job;
 mod phase;
 mod poisson;
 mod schedule;
+mod waits;
 
-pub use self::file::read_flows;
 pub use self::job::Job;
 pub use self::phase::{Algorithm, Collective, Phase};
 pub use self::poisson::{Poisson, Sizes};
 pub use self::schedule::{Step, Transfer};
+pub(crate) use self::waits::Waits;
 use crate::Error;
 
 /// The most flows, computations and waits that a workload may have.
@@ -39,6 +39,10 @@ pub struct Flow {
 }
 
 impl Flow {
+    pub(crate) fn has_sound_weight_and_cap(&self) -> bool {
+        is_weight(self.weight) && self.cap >= 1e-18
+    }
+
     /// A flow of weight 1 with no cap.
     pub fn new(from: u32, to: u32, size: f64) -> Self {
         Self { from, to, size, weight: 1.0, cap: f64::INFINITY, label: 0 }
@@ -88,7 +92,7 @@ impl Task {
 /// Tasks, grouped into named jobs.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Workload {
-    tasks: Vec<Task>,
+    pub(crate) tasks: Vec<Task>,
     /// Each is a task, and one that waits for it.
     waits: Vec<[TaskId; 2]>,
     jobs: Vec<String>,
@@ -178,12 +182,11 @@ impl Workload {
         }
         let is_time = |time: f64| (0.0..=1e18).contains(&time);
         let is_amount = |amount: f64| (0.0..=1e30).contains(&amount) || amount == f64::INFINITY;
-        let is_weight = |weight: f64| (1e-18..=1e18).contains(&weight);
         for (index, Task { work, start, .. }) in (0..).zip(&self.tasks) {
             let (hosts, numbers) = match *work {
                 Work::Flow(flow) => (
                     is_host(flow.from) && is_host(flow.to),
-                    is_amount(flow.size) && is_weight(flow.weight) && flow.cap >= 1e-18,
+                    is_amount(flow.size) && flow.has_sound_weight_and_cap(),
                 ),
                 Work::Compute { host, seconds, weight } => {
                     (is_host(host), is_amount(seconds) && is_weight(weight))
@@ -204,83 +207,6 @@ impl Workload {
     }
 }
 
-/// Who waits for whom.
-pub(crate) struct Waits {
-    /// For each task, how many unfinished ones it waits for. Empty if nothing waits.
-    open: Vec<u32>,
-    starts: Vec<u32>,
-    followers: Vec<u32>,
-}
-
-impl Waits {
-    fn new(workload: &Workload) -> Result<Self, Error> {
-        let count = if workload.waits.is_empty() { 0 } else { workload.tasks.len() };
-        let mut waits = Self {
-            open: vec![0; count],
-            starts: vec![0; count + 2],
-            followers: vec![0; workload.waits.len()],
-        };
-        for &[earlier, task] in &workload.waits {
-            if earlier.0.max(task.0) as usize >= count {
-                return Err(Error::Task {
-                    task,
-                    cause: "waits for a task of another workload",
-                    remedy: "use this one's ids",
-                });
-            }
-            waits.open[task.0 as usize] += 1;
-            waits.starts[earlier.0 as usize + 2] += 1;
-        }
-        (2..count + 2).for_each(|task| waits.starts[task] += waits.starts[task - 1]);
-        for &[earlier, task] in &workload.waits {
-            let free = &mut waits.starts[earlier.0 as usize + 1];
-            waits.followers[*free as usize] = task.0;
-            *free += 1;
-        }
-        if workload.waits.iter().any(|[earlier, task]| earlier >= task) {
-            waits.refuse_cycles(workload)?;
-        }
-        Ok(waits)
-    }
-
-    fn refuse_cycles(&mut self, workload: &Workload) -> Result<(), Error> {
-        let open = self.open.clone();
-        let mut free: Vec<u32> =
-            (0..open.len() as u32).filter(|&task| self.is_free(task)).collect();
-        while let Some(task) = free.pop() {
-            self.finish(task, |follower| free.push(follower));
-        }
-        // Each task that is left waits for another such. Going back far enough ends on a cycle.
-        let mut back = vec![None; open.len()];
-        let stuck = workload.waits.iter().filter(|[earlier, _]| !self.is_free(earlier.0));
-        stuck.for_each(|&[earlier, task]| back[task.0 as usize] = Some(earlier));
-        let first = back.iter().flatten().next().copied();
-        if let Some(task) =
-            std::iter::successors(first, |task| back[task.0 as usize]).nth(open.len())
-        {
-            return Err(Error::Task {
-                task,
-                cause: "waits for itself, through a cycle of dependencies",
-                remedy: "remove one of them",
-            });
-        }
-        self.open = open;
-        Ok(())
-    }
-
-    pub(crate) fn is_free(&self, task: u32) -> bool {
-        self.open.get(task as usize).is_none_or(|&open| open == 0)
-    }
-
-    /// Calls `release` with each task for which this was the last thing to wait for.
-    #[inline]
-    pub(crate) fn finish(&mut self, task: u32, mut release: impl FnMut(u32)) {
-        let Some(&[start, end]) = self.starts.get(task as usize..task as usize + 2) else { return };
-        for &follower in &self.followers[start as usize..end as usize] {
-            self.open[follower as usize] -= 1;
-            if self.open[follower as usize] == 0 {
-                release(follower);
-            }
-        }
-    }
+fn is_weight(weight: f64) -> bool {
+    (1e-18..=1e18).contains(&weight)
 }

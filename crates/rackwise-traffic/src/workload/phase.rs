@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use rackwise_core::Bytes;
+use rackwise_core::{Bytes, Refuse};
 
 use super::fields::{self, choose, count, parse};
 use crate::Error;

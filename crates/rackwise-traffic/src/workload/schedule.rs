@@ -1,5 +1,7 @@
 //! Who sends how much to whom in each step of a collective.
 
+use rackwise_core::Refuse;
+
 use super::{Algorithm, Collective, MAX_TASKS, Phase};
 use crate::Error;
 
@@ -157,7 +159,7 @@ fn distinct_steps(phase: &Phase, n: usize) -> Result<Steps, Error> {
         (Collective::OneToMany, _) => (1..n).map(|rank| vec![to(0, rank, 1.0)]).collect(),
         (Collective::ManyToMany, _) => {
             let peers = phase.peers.unwrap_or(n - 1);
-            Error::unless(peers < n, "the number of peers", "fewer than there are ranks")?;
+            Error::in_range(peers < n, "the number of peers", "fewer than there are ranks")?;
             (1..=peers).map(|by| shift(by, 1.0)).collect()
         }
     })
@@ -168,7 +170,7 @@ fn distinct_steps(phase: &Phase, n: usize) -> Result<Steps, Error> {
 /// A ring must leave a server by another rank than it entered by. So ring k takes the rails k and k+1 in
 /// turn, and k+2 to close round an odd number of servers. Each rank then sends for one ring to the next server.
 fn rings(n: usize, rails: usize) -> Result<Vec<Part>, Error> {
-    Error::unless(
+    Error::in_range(
         rails > 0 && n.is_multiple_of(rails),
         "the number of rails",
         &format!("one that divides the {n} ranks of a group"),
@@ -225,7 +227,11 @@ fn halo(grid: &[usize], n: usize) -> Result<Vec<Part>, Error> {
     let rows = (1..=n.isqrt()).rfind(|&rows| n.is_multiple_of(rows)).unwrap_or(1);
     let sides = if grid.is_empty() { &[rows, n / rows] } else { grid };
     let cells = sides.iter().try_fold(1usize, |cells, &side| cells.checked_mul(side));
-    Error::unless(cells == Some(n), "the grid", &format!("sides whose product is the {n} ranks"))?;
+    Error::in_range(
+        cells == Some(n),
+        "the grid",
+        &format!("sides whose product is the {n} ranks"),
+    )?;
     let (mut transfers, mut stride) = (Vec::new(), n);
     for &side in sides {
         stride /= side;

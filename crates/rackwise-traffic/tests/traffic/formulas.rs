@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 use rackwise_traffic::formulas::{Availability, Efficiency, Pattern, Setup};
+use rackwise_traffic::read;
 
 use crate::{assert_close, seeded};
 
@@ -43,11 +44,11 @@ fn the_reference_values() {
 #[test]
 fn delta_is_a_curve_or_a_table() {
     assert_close(Efficiency::curve(0.25).unwrap().of(5), 0.5);
-    let table = Efficiency::read("streams,delta\n6,50%\n2,0.9").unwrap();
+    let table = read::efficiency("streams,delta\n6,50%\n2,0.9").unwrap().value;
     [(1, 0.9), (3, 0.8), (9, 0.5)]
         .into_iter()
         .for_each(|(streams, delta)| assert_close(table.of(streams), delta));
-    assert!(Efficiency::constant(0.0).is_err() && Availability::read("time,xi\n1s,0.5").is_err());
+    assert!(Efficiency::constant(0.0).is_err() && read::availability("time,xi\n1s,0.5").is_err());
 }
 
 fn any_setup() -> impl Strategy<Value = Setup> {

@@ -1,5 +1,5 @@
 use rackwise_traffic::{
-    Error, Job, Options, Poisson, Seed, Silent, Sizes, Star, Work, Workload, read_flows, simulate,
+    Error, Job, Options, Poisson, Seed, Silent, Star, Work, Workload, read, simulate,
 };
 
 use crate::assert_close;
@@ -87,7 +87,7 @@ fn an_impossible_job_is_refused() {
 
 #[test]
 fn poisson_traffic_offers_its_load() {
-    let table = Sizes::read_table("size,cumulative\n1kB,50%\n3kB,90%\n1MB,100%").unwrap();
+    let table = read::sizes("size,cumulative\n1kB,50%\n3kB,90%\n1MB,100%").unwrap().value;
     assert_close(table.mean(), 500.0 + 800.0 + 50_150.0);
     for sizes in ["5kB", "exponential:1MB", "log-uniform:1kB-1MB"]
         .map(|text| text.parse().unwrap())
@@ -110,19 +110,19 @@ fn poisson_traffic_offers_its_load() {
         let bytes: f64 = workload.tasks().iter().map(|task| size(task.work)).sum();
         assert!((bytes / workload.tasks().last().unwrap().start / 1e6 - 1.0).abs() < 0.04);
     }
-    assert_eq!(Sizes::read_table("1 0.5\n2 0.4").unwrap_err().line, 2);
-    assert!(Sizes::read_table("1 0.5").is_err());
+    assert_eq!(read::sizes("1 0.5\n2 0.4").unwrap_err().line, 2);
+    assert!(read::sizes("1 0.5").is_err());
 }
 
 fn read(text: &str) -> Result<Workload, rackwise_traffic::ParseError> {
-    read_flows(text, |name| {
+    read::flows(text, |name| {
         ["a", "b", "c"]
             .iter()
             .position(|host| *host == name)
             .map(|host| host as u32)
             .ok_or(String::new())
     })
-    .map(|read| read.0)
+    .map(|it| it.value)
 }
 
 #[test]

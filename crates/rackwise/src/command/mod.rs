@@ -1,6 +1,7 @@
 //! The `rackwise` command: flags or a scenario in, a table and a report out.
 
 mod sbatch;
+mod signals;
 mod terminal;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -125,6 +126,9 @@ impl Cli {
         pool.use_current_thread().build_global().map_err(|error| {
             Error::setting("threads", format!("cannot start threads: {error}"), "lower --threads")
         })?;
+        if options.out.is_some() || matches!(action, Action::Merge { .. }) {
+            signals::finish_writes_first();
+        }
         match action {
             Action::Study(study) => options.run(&options.apply(Scenario::new(*study))?),
             Action::Run { file, shard: None } => {

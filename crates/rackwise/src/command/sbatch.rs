@@ -11,6 +11,10 @@ pub(super) fn script(
     shards: u32,
     out: &Path,
 ) -> Result<String, Error> {
+    // A missing input should show now, and not in every job's log.
+    for input in scenario.inputs() {
+        input.metadata().map_err(|error| crate::input::unreadable(&input, error))?;
+    }
     let program = std::env::current_exe().unwrap_or_else(|_| "rackwise".into());
     let out = absolute(out)?;
     if out.contains('\\') {

@@ -38,6 +38,8 @@ pub enum Block {
     Subheading(String),
     /// A paragraph.
     Text(String),
+    /// A remark on the input, in smaller print.
+    Note(String),
     /// The answer in a few sentences, set off from the rest.
     Findings(Vec<Finding>),
     /// A row of headline figures, each a value and what it is.
@@ -138,6 +140,7 @@ fn render(block: &Block) -> Markup {
             Block::Heading(text) => h2 { (text) },
             Block::Subheading(text) => h3 { (text) },
             Block::Text(text) => p { (with_code(text)) },
+            Block::Note(text) => p.caption { "Note: " (with_code(text)) },
             Block::Findings(findings) => ul.findings {
                 @for finding in findings { li class=(finding.tone.class()) { (with_code(&finding.text)) } }
             },

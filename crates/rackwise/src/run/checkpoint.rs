@@ -45,7 +45,7 @@ impl<'a> Checkpoint<'a> {
         let mut runs = sweep.runs_of(self.header.shard)?;
         let mut is_left = vec![false; sweep.runs()];
         runs.iter().for_each(|&run| is_left[run as usize] = true);
-        let (saved, all) = (self.load(&mut is_left), runs.len());
+        let (saved, all) = (self.load(&mut is_left, observer), runs.len());
         runs.retain(|&run| is_left[run as usize]);
         if runs.len() < all {
             observer.note(&format!(
@@ -88,8 +88,8 @@ impl<'a> Checkpoint<'a> {
     }
 
     /// The batches of this very work, whose runs are then no longer left. What is kept of other work goes.
-    fn load(&self, is_left: &mut [bool]) -> Vec<Batch> {
-        let mut batches = Vec::new();
+    fn load(&self, is_left: &mut [bool], observer: &dyn Observer) -> Vec<Batch> {
+        let (mut batches, mut discarded) = (Vec::new(), None);
         for path in self.folder.starting_with(&self.prefix) {
             let is_new = |batch: &Batch| {
                 batch.is_sound(is_left.len()) && batch.runs.iter().all(|&run| is_left[run as usize])
@@ -106,14 +106,24 @@ impl<'a> Checkpoint<'a> {
                     batches.extend(body.batches);
                 }
                 Err(Flaw::NoShard) => {}
-                _ => _ = std::fs::remove_file(path),
+                other => {
+                    discarded = other
+                        .ok()
+                        .and_then(|(header, _)| self.header.difference(&header))
+                        .or(discarded);
+                    _ = std::fs::remove_file(path);
+                }
             }
         }
+        discarded.iter().for_each(|why| {
+            observer.note(&format!("Starting afresh, as the unfinished run in this folder {why}."))
+        });
         batches
     }
 
     /// A file that cannot be removed does no harm.
     pub(super) fn remove(&self) {
+        self.folder.remove_partial(&self.prefix);
         self.folder
             .starting_with(&self.prefix)
             .into_iter()

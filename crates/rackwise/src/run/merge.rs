@@ -7,7 +7,7 @@ use rackwise_topology::hostlist;
 use rayon::prelude::*;
 
 use super::Results;
-use super::stored::{self, Body, Header};
+use super::stored::{self, Body, Flaw, Header};
 use crate::sweep::{Batch, Shard, Sweep};
 use crate::table::Table;
 use crate::{Error, OutputFolder, Scenario};
@@ -78,12 +78,19 @@ fn read_all(folder: &Path) -> Result<(Header, Vec<Body>), Error> {
     let count = reference.as_ref().map_or(last.count, |header| header.shard.count);
 
     let (mut faults, mut strays, mut bodies) = (Vec::new(), Vec::new(), BTreeMap::new());
+    let mut disagree = false;
     for (&(shard, _), outcome) in found.iter().zip(read) {
         let fault = match outcome {
-            Err(flaw) => flaw.describe().to_owned(),
+            Err(flaw) => {
+                strays.extend((flaw != Flaw::Damaged).then(|| stored::name_of(shard)));
+                flaw.describe().to_owned()
+            }
             Ok((header, _)) if header.shard != shard => format!("holds shard {}", header.shard),
             Ok((header, body)) => match reference.as_ref().and_then(|it| it.difference(&header)) {
-                Some(difference) => difference,
+                Some(difference) => {
+                    disagree |= shard.count == count;
+                    difference
+                }
                 None => {
                     bodies.insert(shard.number, body);
                     continue;
@@ -114,17 +121,18 @@ fn read_all(folder: &Path) -> Result<(Header, Vec<Body>), Error> {
         _ => Some(format!("shards {} of {count} are missing", ranges(&missing))),
     });
     strays.dedup();
+    strays.truncate(MOST_NAMED);
     let remove = (!strays.is_empty()).then(|| format!("move {} away", strays.join(" and ")));
     let rerun = match again[..] {
         [] => None,
         [one] => Some(format!("run shard {one} again, with --shard {one}/{count}")),
         _ => Some(format!("run shards {} again, each with --shard I/{count}", ranges(&again))),
     };
-    Err(Error::file(
-        folder,
-        faults.join(", and "),
-        remove.into_iter().chain(rerun).collect::<Vec<_>>().join(", and "),
-    ))
+    let mut remedy = remove.into_iter().chain(rerun).collect::<Vec<_>>().join(", and ");
+    remedy.extend(disagree.then_some(
+        ". If it is the others that are out of date, run all: each that is current is skipped",
+    ));
+    Err(Error::file(folder, faults.join(", and "), remedy))
 }
 
 /// The first header of the greatest group that can be joined.

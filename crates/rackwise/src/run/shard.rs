@@ -34,6 +34,12 @@ impl Scenario {
                     "move it away, or give --out another folder",
                 ));
             }
+            Some(Ok((found, _))) => {
+                let why = header
+                    .difference(&found)
+                    .unwrap_or_else(|| format!("holds shard {}", found.shard));
+                observer.note(&format!("{} {why}, and will be replaced.", path.display()));
+            }
             _ => {}
         }
 

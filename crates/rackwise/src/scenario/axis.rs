@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use rackwise_core::ParseError;
 use serde::de::value::MapDeserializer;
 use serde_json::Value;
@@ -21,14 +22,12 @@ pub(crate) struct Axis {
     pub(crate) values: Vec<Value>,
     /// The TOML of a range, which is shorter than that of its values.
     range: Option<String>,
-    is_in_percent: bool,
 }
 
 /// What a scenario says of an axis.
 pub(super) struct Written<'a> {
     setting: Setting,
     pub(super) key: Spanned<DeString<'a>>,
-    whole: Spanned<DeValue<'a>>,
     /// The values, or a range's ends.
     pub(super) samples: Vec<Spanned<DeValue<'a>>>,
     range: Option<(Vec<f64>, String)>,
@@ -79,18 +78,11 @@ impl<'a> Written<'a> {
                 "give a list of one or more",
             ));
         }
-        Ok(Some(Self {
-            setting: setting.clone(),
-            key: key.clone(),
-            whole: whole.clone(),
-            samples,
-            range,
-        }))
+        Ok(Some(Self { setting: setting.clone(), key: key.clone(), samples, range }))
     }
 
     /// Checks each value as a setting of this kind of study.
     pub(super) fn into_axis(self, text: &str, study: &AnyStudy) -> Result<Axis, ParseError> {
-        let is_in_percent = text[self.whole.span()].contains('%');
         let typed = |sample: Spanned<DeValue>| {
             let span = sample.span();
             let table =
@@ -112,7 +104,7 @@ impl<'a> Written<'a> {
         };
         let (numbers, range) = self.range.unzip();
         let values = numbers.map_or(samples, |numbers| numbers.into_iter().map(number).collect());
-        Ok(Axis { setting: self.setting, values, range, is_in_percent })
+        Ok(Axis { setting: self.setting, values, range })
     }
 }
 
@@ -133,7 +125,6 @@ impl Axis {
     /// The name of its column in tables.
     pub(crate) fn column(&self) -> String {
         let unit = match self.setting.kind {
-            Kind::Quantity("", _) if self.is_in_percent => "_share",
             Kind::Quantity(unit, _) => unit,
             _ => "",
         };
@@ -141,11 +132,11 @@ impl Axis {
         if name.ends_with(unit) { name } else { name + unit }
     }
 
-    /// Its values as tables show them. Files go without the folders that they all share.
+    /// Its values as tables show them. Files go with only as many folders as tell them apart.
     pub(crate) fn cells(&self) -> Vec<Cell> {
         let mut values = self.values.clone();
         if matches!(self.setting.kind, Kind::Source) {
-            drop_shared_folders(&mut values);
+            shorten_paths(&mut values);
         }
         let cell = |value: Value| match (value, self.setting.kind) {
             (Value::Bool(flag), _) => flag.into(),
@@ -186,7 +177,7 @@ impl Axis {
 }
 
 /// Tables must not depend on where the files lie, and must still tell `a/net` from `b/net`.
-fn drop_shared_folders(values: &mut [Value]) {
+fn shorten_paths(values: &mut [Value]) {
     let each = values.iter_mut().flat_map(|value| match value {
         Value::Array(list) => &mut list[..],
         one => std::slice::from_mut(one),
@@ -194,17 +185,12 @@ fn drop_shared_folders(values: &mut [Value]) {
     let mut paths: Vec<&mut Value> = each
         .filter(|value| value.as_str().is_some_and(|path| Path::new(path).is_absolute()))
         .collect();
-    let folders = || paths.iter().filter_map(|path| Path::new(path.as_str()?).parent());
-    let shared = folders()
-        .next()
-        .into_iter()
-        .flat_map(Path::ancestors)
-        .find(|it| folders().all(|folder| folder.starts_with(it)))
-        .map(Path::to_owned);
-    for path in &mut paths {
-        let rest = path.as_str().zip(shared.as_ref()).and_then(|(path, shared)| {
-            Path::new(path).strip_prefix(shared).ok()?.to_str().map(Value::from)
-        });
-        rest.into_iter().for_each(|rest| **path = rest);
-    }
+    let tail = |path: &Value, parts: usize| {
+        let all = Path::new(path.as_str().unwrap_or_default()).components();
+        all.clone().skip(all.count().saturating_sub(parts)).collect::<PathBuf>()
+    };
+    let distinct = |parts| paths.iter().map(|path| tail(path, parts)).collect::<HashSet<_>>().len();
+    let all = distinct(usize::MAX);
+    let parts = (1..).find(|&parts| distinct(parts) == all).unwrap_or(1);
+    paths.iter_mut().for_each(|path| **path = tail(path, parts).to_string_lossy().into());
 }

@@ -108,6 +108,18 @@ impl Scenario {
             let cause = format!("this rackwise reads scenarios of version {FORMAT_VERSION} only");
             return Err(ParseError::in_span(text, version.span(), cause, "use a newer rackwise"));
         }
+        if let Some(seeds) = top
+            .get_ref()
+            .get("seed")
+            .filter(|it| it.get_ref().is_array() || it.get_ref().is_table())
+        {
+            return Err(ParseError::in_span(
+                text,
+                seeds.span(),
+                "a scenario has one seed",
+                "to run with many, set `trials`",
+            ));
+        }
         let swept = take_axes(text, top.get_mut())?;
         let trials_at = top.get_ref().get("trials").map_or(0..0, Spanned::span);
         let mut file = ScenarioFile::deserialize(toml::de::Deserializer::from(top))

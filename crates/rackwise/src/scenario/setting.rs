@@ -74,7 +74,12 @@ impl Setting {
 
 impl Kind {
     fn of(flag: &Arg) -> Self {
-        let number = Self::Quantity("", |text| text.parse().map(Number::value));
+        let is_share = flag
+            .get_value_names()
+            .is_some_and(|names| names.iter().any(|name| name.starts_with("SHARE")));
+        let number = Self::Quantity(if is_share { "_share" } else { "" }, |text| {
+            text.parse().map(Number::value)
+        });
         let kinds = [
             (TypeId::of::<bool>(), Self::Flag),
             (TypeId::of::<u8>(), Self::Count),

@@ -9,7 +9,7 @@ use rackwise_power::read::{self, Measurements, Server};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::input::{parse_file, parse_noting};
+use crate::input::parse_file;
 use crate::report::{Axis, Block, Plot, Series, Stroke, Tone};
 use crate::study::{check_ranges, check_relevance, no_such_table};
 use crate::table::Table;
@@ -18,7 +18,7 @@ use crate::{Context, Error, Study, TableInfo};
 
 /// Fit the speed and power models of `energy` to measurements, and give their errors
 ///
-/// Example: rackwise fit measured.csv --out results
+/// Example: rackwise fit --watts 96,131,142,155,164,178,180,179 --out results
 #[derive(Debug, Clone, PartialEq, Default, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Fit {
@@ -114,7 +114,7 @@ impl Study for Fit {
         check_relevance(&[("server", self.server.is_some(), self.curves.is_some(), "`curves`")])?;
         if let Some(file) = &self.measurements {
             let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let fitted = ServerFit::new(name, parse_noting(file, context, read::measurements)?);
+            let fitted = ServerFit::new(name, parse_file(file, context, read::measurements)?);
             if fitted.spc.is_none() && (fitted.sc.is_none() || !fitted.measured.draws.is_empty()) {
                 let remedy = if fitted.measured.draws.is_empty() {
                     "give power_w or time_s for some numbers of processes"
@@ -132,8 +132,10 @@ impl Study for Fit {
                     .noted(context),
             ]);
         }
-        let servers =
-            self.curves.as_ref().map_or(Ok(Vec::new()), |file| parse_file(file, read::servers))?;
+        let servers = self
+            .curves
+            .as_ref()
+            .map_or(Ok(Vec::new()), |file| parse_file(file, context, read::servers))?;
         match &self.server {
             None => Ok(servers.par_iter().map(ServerFit::of_curve).collect()),
             Some(name) => read::find_server(&servers, name)

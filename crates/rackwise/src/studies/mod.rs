@@ -62,12 +62,12 @@ macro_rules! studies {
             }
 
             /// See [`Study::is_default_table`].
-            pub fn is_default_table(&self, name: &str) -> bool {
+            pub(crate) fn is_default_table(&self, name: &str) -> bool {
                 match self { $(Self::$study(it) => it.is_default_table(name)),+ }
             }
 
             /// See [`Study::HEADLINES`].
-            pub fn headlines(&self) -> &'static [&'static str] {
+            pub(crate) fn headlines(&self) -> &'static [&'static str] {
                 match self { $(Self::$study(_) => $study::HEADLINES),+ }
             }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rackwise_allocation::graph::read::Reading;
+use rackwise_allocation::read::Processes;
 use rackwise_allocation::{self as model, Caps};
 use rackwise_core::Number;
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ pub enum Effort {
 #[derive(Debug, Clone)]
 pub struct PartitionOutcome {
     /// The graph.
-    pub reading: Reading,
+    pub processes: Processes,
     /// The most that each part may weigh.
     pub caps: Caps,
     /// The result.
@@ -104,9 +104,9 @@ impl Study for Partition {
                 "one for each part, and no `slots`",
             ),
         ])?;
-        let reading = graph::load(&self.graph, context)?;
+        let processes = graph::load(&self.graph, context)?;
         let (total, capacities) = (
-            reading.graph.total_weight(),
+            processes.graph.total_weight(),
             self.capacities.iter().map(|it| it.value()).collect::<Vec<_>>(),
         );
         let caps = match self.slots {
@@ -122,18 +122,18 @@ impl Study for Partition {
         };
         context.observer.stage("Partitioning");
         let partition =
-            model::partition(&reading.graph, &caps, effort, context.seed, context.observer);
+            model::partition(&processes.graph, &caps, effort, context.seed, context.observer);
         Ok(PartitionOutcome {
             partition: partition.map_err(|error| Error::from_model("imbalance", error))?,
-            reading,
+            processes,
             caps,
         })
     }
 
     fn table(&self, outcome: &PartitionOutcome, name: &str) -> Result<Table, Error> {
-        let PartitionOutcome { reading, caps, partition } = outcome;
+        let PartitionOutcome { processes, caps, partition } = outcome;
         Ok(match name {
-            "summary" => Table::of(&[&reading.graph])
+            "summary" => Table::of(&[&processes.graph])
                 .column("processes", |graph| graph.vertex_count())
                 .column("edges", |graph| graph.edge_count())
                 .column("parts", |_| partition.loads.len())
@@ -146,7 +146,7 @@ impl Study for Partition {
                 .column("proven_optimal", |_| partition.is_optimal)
                 .finish(),
             "assignment" => Table::of(&partition.parts.iter().enumerate().collect::<Vec<_>>())
-                .column("process", |(vertex, _)| graph::process(reading, *vertex))
+                .column("process", |(vertex, _)| graph::process(processes, *vertex))
                 .column("part", |(_, part)| **part)
                 .finish(),
             "parts" => parts_table(outcome),
@@ -159,16 +159,15 @@ impl Study for Partition {
     }
 
     fn report(&self, outcome: &PartitionOutcome) -> Vec<Block> {
-        let PartitionOutcome { reading, caps, partition } = outcome;
-        let mut findings = vec![Tone::Good.says(format!(
+        let PartitionOutcome { processes, caps, partition } = outcome;
+        let findings = vec![Tone::Good.says(format!(
             "With {} in {}, traffic of {} crosses between parts, which is {} of all.{}",
-            counted(reading.graph.vertex_count(), "process"),
+            counted(processes.graph.vertex_count(), "process"),
             counted(partition.loads.len(), "part"),
             count(partition.cut),
-            percent(partition.cut as f64 / reading.graph.total_edge_weight().max(1) as f64),
+            percent(partition.cut as f64 / processes.graph.total_edge_weight().max(1) as f64),
             if partition.is_optimal { " No partition does better." } else { "" },
         ))];
-        findings.extend(reading.notes.iter().map(|note| Tone::Warning.says(note)));
         let line = |name, values: &[u64]| {
             Series::exact(
                 name,
@@ -224,11 +223,11 @@ impl Study for Partition {
 }
 
 /// Each part's processes, and its traffic with the others.
-fn by_part(PartitionOutcome { reading, partition, .. }: &PartitionOutcome) -> Vec<(usize, u64)> {
+fn by_part(PartitionOutcome { processes, partition, .. }: &PartitionOutcome) -> Vec<(usize, u64)> {
     let mut sums = vec![(0, 0); partition.loads.len()];
     for (vertex, &part) in partition.parts.iter().enumerate() {
         let outside =
-            reading.graph.edges(vertex).filter(|edge| partition.parts[edge.0 as usize] != part);
+            processes.graph.edges(vertex).filter(|edge| partition.parts[edge.0 as usize] != part);
         sums[part as usize] = (
             sums[part as usize].0 + 1,
             sums[part as usize].1 + outside.map(|edge| edge.1).sum::<u64>(),

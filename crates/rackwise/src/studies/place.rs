@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rackwise_allocation::graph::read::Reading;
+use rackwise_allocation::read::Processes;
 use rackwise_allocation::{self as model, Capacity, Placement};
 use rackwise_core::Number;
 use rackwise_topology::{HostHops, Network, NodeId};
@@ -50,7 +50,7 @@ pub struct Place {
 #[derive(Debug, Clone)]
 pub struct PlaceOutcome {
     /// The graph.
-    pub reading: Reading,
+    pub processes: Processes,
     /// The network, without the parts that `without` names.
     pub network: Network,
     /// The hosts that the placement numbers.
@@ -70,7 +70,7 @@ impl PlaceOutcome {
     fn used(&self) -> Vec<(NodeId, u64)> {
         let mut loads = vec![None; self.hosts.len()];
         for (vertex, &host) in self.placement.hosts.iter().enumerate() {
-            *loads[host as usize].get_or_insert(0) += self.reading.graph.weight(vertex);
+            *loads[host as usize].get_or_insert(0) += self.processes.graph.weight(vertex);
         }
         self.hosts.iter().zip(loads).filter_map(|(&host, load)| Some((host, load?))).collect()
     }
@@ -98,19 +98,16 @@ impl Study for Place {
             .slots
             .map_or(Capacity::Imbalance(imbalance(self.imbalance, self.slots)?), Capacity::Slots);
         let intact = network::required(self.on.as_ref(), "on", context)?;
-        let network = self
-            .without
-            .as_ref()
-            .map_or_else(|| Ok(intact.clone()), |names| network::without(&intact, names))?;
-        let hosts = self
-            .hosts
-            .as_ref()
-            .map_or_else(|| Ok(network.hosts().collect()), |file| hostfile::read(&network, file))?;
-        let reading = graph::load(&self.graph, context)?;
+        let network = network::without(intact, self.without.as_deref(), context)?;
+        let hosts = self.hosts.as_ref().map_or_else(
+            || Ok(network.hosts().collect()),
+            |file| hostfile::read(&network, file, context),
+        )?;
+        let processes = graph::load(&self.graph, context)?;
 
         context.observer.stage("Placing");
         let placement = model::place(
-            &reading.graph,
+            &processes.graph,
             &HostHops { network: &network, hosts: &hosts },
             capacity,
             context.seed,
@@ -126,15 +123,15 @@ impl Study for Place {
         if !placement.block_keeps_cap {
             context.observer.note("Block order overloads a host here, so it may have fewer hop-bytes than any valid placement.");
         }
-        let ranks = context.report.then(|| graph::launch_ranks(&reading, context)).flatten();
-        Ok(PlaceOutcome { ranks, reading, network, hosts, placement })
+        let ranks = context.report.then(|| graph::launch_ranks(&processes, context)).flatten();
+        Ok(PlaceOutcome { ranks, processes, network, hosts, placement })
     }
 
     fn table(&self, outcome: &PlaceOutcome, name: &str) -> Result<Table, Error> {
         Ok(match name {
             "summary" => summary(outcome),
             "assignment" => Table::of(&outcome.host_of_each().enumerate().collect::<Vec<_>>())
-                .column("process", |(vertex, _)| graph::process(&outcome.reading, *vertex))
+                .column("process", |(vertex, _)| graph::process(&outcome.processes, *vertex))
                 .column("host", |(_, host)| outcome.network.name(*host))
                 .finish(),
             "hosts" => Table::of(&outcome.used())
@@ -155,7 +152,7 @@ impl Study for Place {
 
     fn report(&self, outcome: &PlaceOutcome) -> Vec<Block> {
         let (placement, traffic) =
-            (&outcome.placement, outcome.reading.graph.total_edge_weight().max(1) as f64);
+            (&outcome.placement, outcome.processes.graph.total_edge_weight().max(1) as f64);
         let mut findings = vec![
             Tone::Good.says(format!(
                 "With {} on {}, a byte travels {} links on average. That is {} less than in block order, and {} less than in random order.",
@@ -167,7 +164,6 @@ impl Study for Place {
             )),
         ];
         findings.extend(outcome.ranks.is_some().then(|| Tone::Plain.says(hostfile::HOW_TO_LAUNCH)));
-        findings.extend(outcome.reading.notes.iter().map(|note| Tone::Warning.says(note)));
         let orders = [
             ("placed", placement.hop_bytes),
             ("block order", placement.block_hop_bytes),

@@ -81,7 +81,7 @@ pub(super) fn blocks(sweep: &Sweep, summary: &Table, points: &[u32]) -> Vec<Bloc
     let over = if varied.is_empty() { String::new() } else { format!(" over {}", listed(&varied)) };
     let mut findings = vec![
         Tone::Plain
-            .says(format!("The sweep has {}{over}{trials}.", counted(sweep.points(), "point"))),
+            .says(format!("The sweep has {}{over}{trials}.", counted(points.len(), "point"))),
     ];
     findings.extend(results.iter().take(2).filter_map(|result| extremes(result, &dimensions)));
     let mut blocks = vec![Block::Findings(findings)];

@@ -209,7 +209,7 @@ impl<'a, R> TableBuilder<'a, R> {
 
 impl Column {
     /// Whether the column holds text, which people expect on the left.
-    pub fn is_text(&self) -> bool {
+    pub(crate) fn is_text(&self) -> bool {
         self.cells.iter().any(|cell| matches!(cell, Cell::Text(_)))
     }
 

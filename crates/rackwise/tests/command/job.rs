@@ -132,6 +132,22 @@ fn hostfiles_of_all_launchers_give_their_ranks() {
 }
 
 #[test]
+fn no_placement_gives_a_server_more_ranks_than_its_hostfile() {
+    for (text, flags) in [
+        ("gpu01 slots=1\ngpu02 cpu=1", ""),
+        ("gpu01*1,gpu02*1", ""),
+        ("\"gpu01\";\n;\ngpu02;", "--ranks 2"),
+    ] {
+        for placement in ["in-order", "placed", "scattered"] {
+            let rows = pod()
+                .with("h", text)
+                .rows(&format!("{POD} --hostfile h {flags} --placement {placement}"));
+            assert_eq!([&rows[0]["ranks"], &rows[0]["servers"]], [2, 2], "{text} {placement}");
+        }
+    }
+}
+
+#[test]
 fn a_graph_keeps_the_direction_of_its_traffic() {
     let folder = Folder::new().with("g.csv", "src,dst,bytes\n0,1,3GB\n1,0,1GB\n2,1,1GB\n");
     assert_close(

@@ -97,7 +97,8 @@ fn each_run_is_the_study_with_its_seed_and_the_summary_their_mean() {
 fn shards_merge_into_the_bytes_of_one_run() {
     let single = "table = 'links'\n[topology]\nnetwork = 'a/net.edges'\nrouting = 'shortest'\nexport = 'dot'";
     let uneven = "table = 'trials'\n[topology]\nnetwork = ['torus:3x3', 'star:3']\ntrials = [1, 2]\nfailed = [['10%'], ['0%', '20%']]";
-    for (scenario, shards) in [(SWEEP, 1), (SWEEP, 5), (single, 2), (uneven, 7)] {
+    let shares = "[flows]\nnetwork = 'star:3'\nbandwidth = 1e9\ncount = 9\nload = ['10%', '20%']";
+    for (scenario, shards) in [(shares, 2), (SWEEP, 1), (SWEEP, 5), (single, 2), (uneven, 7)] {
         let folder = sweep().with("s.toml", scenario);
         let printed = folder.run("run s.toml --out whole --threads 1 --seed 5");
         (1..=shards).rev().for_each(|shard| {

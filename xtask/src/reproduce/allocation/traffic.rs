@@ -11,7 +11,7 @@ use crate::reproduce::claim::Claim;
 pub(super) fn nine_processes(lab: &Lab) -> Result<Finding> {
     let runs = lab
         .vary("nine-processes", [3, 4], |study: &mut Partition, slots| study.slots = Some(slots))?;
-    let reading = &runs[0].1.reading;
+    let reading = &runs[0].1.processes;
     let cut_of = |groups: &str| {
         let part = |name: &String| {
             groups.split('/').position(|group| group.contains(name)).unwrap_or(0) as u32
@@ -48,7 +48,7 @@ pub(super) fn nine_processes(lab: &Lab) -> Result<Finding> {
 
 pub(super) fn phases(lab: &Lab) -> Result<Finding> {
     let both = lab.run("phases", |_: &mut Partition| {})?;
-    let whole = &both.reading.graph;
+    let whole = &both.processes.graph;
     let phase = |along_rows: bool| {
         let edges = (0..whole.vertex_count() as u32)
             .flat_map(|from| whole.neighbors(from as usize).iter().map(move |&to| (from, to, 1)));

@@ -35,6 +35,10 @@ struct Backfilling {
 
 impl Batch {
     /// First come first served, on one pool of the cluster.
+    ///
+    /// # Panics
+    ///
+    /// If the cluster has no such `pool`.
     pub fn in_order(cluster: &Cluster, pool: usize) -> Self {
         let hosts = &cluster.pools()[pool].hosts;
         Self {
@@ -47,6 +51,10 @@ impl Batch {
     }
 
     /// The same with EASY backfilling.
+    ///
+    /// # Panics
+    ///
+    /// If the cluster has no such `pool`.
     pub fn easy(cluster: &Cluster, pool: usize) -> Self {
         let it = Self::in_order(cluster, pool);
         let backfilling = Backfilling {

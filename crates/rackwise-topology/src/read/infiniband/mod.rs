@@ -8,8 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 use rackwise_core::sheet::lines;
 use rackwise_core::{Bandwidth, ParseError};
 
-use super::Reading;
-use crate::{LinkSpec, NetworkBuilder, NodeId, Role};
+use crate::{LinkSpec, Network, NetworkBuilder, NodeId, Reading, Role};
 
 /// Reads the default layout of `ibnetdiscover`, or the one with a line for each port (`--ports`).
 ///
@@ -23,12 +22,12 @@ use crate::{LinkSpec, NetworkBuilder, NodeId, Role};
 /// let dump = "\
 /// SW 1 7 0x10 4x EDR - CA 2 1 0x21 ( 'leaf-1' - 'node01 HCA-1' )
 /// CA 2 1 0x21 4x EDR - SW 1 7 0x10 ( 'node01 HCA-1' - 'leaf-1' )";
-/// let network = read::ibnetdiscover(dump)?.network;
+/// let network = read::ibnetdiscover(dump)?.value;
 /// assert_eq!(network.name(NodeId(1)), "node01/HCA-1");
 /// assert_eq!(network.server(NodeId(1)), Some("node01"));
 /// # Ok::<(), rackwise_topology::ParseError>(())
 /// ```
-pub fn ibnetdiscover(text: &str) -> Result<Reading, ParseError> {
+pub fn ibnetdiscover(text: &str) -> Result<Reading<Network>, ParseError> {
     let dump = if lines(text).any(by_node::is_node_line) {
         by_node::read(text)?
     } else {
@@ -77,7 +76,7 @@ struct Socket {
 }
 
 impl Dump<'_> {
-    fn into_reading(self, text: &str) -> Result<Reading, ParseError> {
+    fn into_reading(self, text: &str) -> Result<Reading<Network>, ParseError> {
         let (kept, inside_switches): (Vec<_>, Vec<_>) = self.devices.iter().partition(|device| {
             device.role == Role::Switch || !naming::is_aggregation_node(device.description)
         });
@@ -120,7 +119,7 @@ impl Dump<'_> {
         ];
         let notes = left_out.iter().filter(|(count, _)| *count > 0);
         Ok(Reading {
-            network: builder
+            value: builder
                 .build()
                 .map_err(|error| ParseError::caused_by(text, &text[..0], error))?,
             notes: notes.map(|(count, what)| format!("Left out {what}: {count}.")).collect(),

@@ -1,6 +1,7 @@
 //! Turns the forests of a batch of targets into a tally, and hands each tree to its rule.
 
 use fearless_simd::{Level, dispatch};
+use rackwise_core::Refuse;
 
 use super::compass::{Compass, Sight};
 use super::forest::{Forest, Lane, grow, split};

@@ -53,8 +53,6 @@ impl AllocateOutcome {
 
 pub(super) fn simulate(study: &Allocate, context: &Context) -> Result<AllocateOutcome, Error> {
     let workload = Workload::new(study, context)?;
-    let file = study.trace.as_ref().map(|file| file.display().to_string()).unwrap_or_default();
-    workload.notes.iter().for_each(|note| context.observer.note(&format!("{file}: {note}")));
     let (policies, is_random) = (study.policies(), matches!(workload.source, Source::Random(..)));
     let keep_jobs = context.wants(&["jobs"]) || (context.report && !is_random);
     check_size(study, &workload, keep_jobs)?;
@@ -138,7 +136,11 @@ fn check_size(study: &Allocate, workload: &Workload, keep_jobs: bool) -> Result<
         ("quantum", has_turns.then(|| policies::quantum(study, workload))),
         ("grain", study.grain.map(Seconds::seconds)),
     ];
-    let work = workload.count as f64 * workload.mean_work * workload.mean_width;
+    // Turns also pass while a job waits for a decision or a message.
+    let waiting: f64 =
+        [study.delay, study.decision].into_iter().flatten().map(Seconds::seconds).sum();
+    let speed = cluster.speeds().iter().sum::<f64>() / cluster.size() as f64;
+    let work = workload.count as f64 * workload.mean_width * (workload.mean_work / speed + waiting);
     if let Some((key, _)) = steps
         .into_iter()
         .find(|(_, step)| step.is_some_and(|step| step <= 0.0 || work / step > MOST_TURNS))

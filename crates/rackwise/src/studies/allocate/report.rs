@@ -103,7 +103,6 @@ fn findings(outcome: &AllocateOutcome, ranked: &[&Case]) -> Vec<Finding> {
             wait(worst),
         )));
     }
-    findings.extend(outcome.workload.notes.iter().map(|note| Tone::Warning.says(note)));
     findings
 }
 

@@ -5,7 +5,7 @@ use rackwise_allocation::{self as model, Cluster, Job, MAX_HOSTS, Machine, Needs
 use rackwise_core::{Bytes, Seed, Share};
 
 use super::Allocate;
-use crate::input::{parse_file, parse_noting};
+use crate::input::parse_file;
 use crate::table::words::{count, counted};
 use crate::{Context, Error};
 
@@ -20,7 +20,6 @@ pub(super) struct Workload {
     pub(super) mean_width: f64,
     /// The load that the jobs offer unless they are scaled. A trace of one instant has none.
     pub(super) own_load: Option<f64>,
-    pub(super) notes: Vec<String>,
     size: f32,
 }
 
@@ -33,25 +32,21 @@ pub(super) enum Source {
 
 impl Workload {
     pub(super) fn new(study: &Allocate, context: &Context) -> Result<Self, Error> {
-        let with_notes = |roster: Roster| (roster.clone(), roster.notes);
         let roster = study
             .machines
             .as_ref()
-            .map(|file| parse_noting(file, context, |text| read::machines(text).map(with_notes)))
+            .map(|file| parse_file(file, context, read::machines))
             .transpose()?;
         let trace = study
             .trace
             .as_ref()
-            .map(|file| parse_file(file, |text| read::trace(text, roster.as_ref())))
+            .map(|file| parse_file(file, context, |text| read::trace(text, roster.as_ref())))
             .transpose()?;
-        let mut notes = trace.as_ref().map_or_else(Vec::new, |trace| trace.notes.clone());
         let cluster = match &roster {
             Some(roster) => roster.cluster.clone(),
-            None => drawn_cluster(
-                study,
-                hosts(study, trace.as_ref(), &mut notes),
-                context.seed.child(2),
-            )?,
+            None => {
+                drawn_cluster(study, hosts(study, trace.as_ref(), context), context.seed.child(2))?
+            }
         };
         let cluster = cluster
             .with_cores(study.cores.unwrap_or(1))
@@ -69,12 +64,11 @@ impl Workload {
                 mean_work,
                 mean_width,
                 own_load: Some(0.7),
-                notes,
                 size,
             });
         };
 
-        let order = fitting(study, &trace, &cluster, &mut notes)?;
+        let order = fitting(study, &trace, &cluster, context)?;
         let jobs = || order.iter().map(|&place| &trace.jobs[place as usize]);
         let [work, width, area] = jobs().fold([0.0; 3], |[work, width, area], job| {
             [work + job.work, width + f64::from(job.width), area + job.work * f64::from(job.width)]
@@ -99,7 +93,6 @@ impl Workload {
             mean_work: work / count as f64,
             mean_width: width / count as f64,
             own_load,
-            notes,
             size,
         })
     }
@@ -118,7 +111,7 @@ impl Workload {
                     size: self.size,
                     ..poisson.clone()
                 };
-                Ok(Box::new(poisson.jobs(&self.cluster, *seed)?))
+                Ok(Box::new(poisson.draw(&self.cluster, *seed)?))
             }
             Source::Traced(trace, order) => {
                 let (stretch, hosts) = (
@@ -156,12 +149,12 @@ impl Workload {
     }
 }
 
-fn hosts(study: &Allocate, trace: Option<&Trace>, notes: &mut Vec<String>) -> usize {
+fn hosts(study: &Allocate, trace: Option<&Trace>, context: &Context) -> usize {
     let Some(trace) = trace else { return study.hosts.unwrap_or(100) };
     study.hosts.or(trace.processors).unwrap_or_else(|| {
         let needed = |job: &Job| job.width.max(if trace.names_hosts { job.home + 1 } else { 0 });
         let most = trace.jobs.iter().map(needed).max().unwrap_or(1);
-        notes.push(format!("The trace does not say how many processors there are, so the {} that its jobs need are assumed. Set `processors` if there are more.", count(most.into())));
+        context.observer.note(&format!("The trace does not say how many processors there are, so the {} that its jobs need are assumed. Set `processors` if there are more.", count(most.into())));
         most as usize
     })
 }
@@ -216,7 +209,7 @@ fn fitting(
     study: &Allocate,
     trace: &Trace,
     cluster: &Cluster,
-    notes: &mut Vec<String>,
+    context: &Context,
 ) -> Result<Vec<u32>, Error> {
     if let Some(job) =
         trace.jobs.iter().position(|job| trace.names_hosts && job.home as usize >= cluster.size())
@@ -248,7 +241,7 @@ fn fitting(
                 "give more, or larger ones",
             ));
         }
-        skipped => notes.push(format!(
+        skipped => context.observer.note(&format!(
             "Skipped {} of jobs that need more processors, memory or features than any pool has.",
             counted(skipped, "row")
         )),

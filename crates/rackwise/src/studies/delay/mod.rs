@@ -2,6 +2,7 @@
 
 mod report;
 
+use rackwise_traffic::read;
 use std::path::PathBuf;
 
 use rackwise_core::{Bandwidth, Bytes, Number};
@@ -118,9 +119,9 @@ impl Study for Delay {
 
     type Outcome = DelayOutcome;
 
-    fn run(&self, _: &Context) -> Result<DelayOutcome, Error> {
-        let outcome =
-            DelayOutcome::of(self.setup()?).map_err(|error| Error::from_model("pattern", error))?;
+    fn run(&self, context: &Context) -> Result<DelayOutcome, Error> {
+        let outcome = DelayOutcome::of(self.setup(context)?)
+            .map_err(|error| Error::from_model("pattern", error))?;
         let allowed =
             self.max_delay.map(|most| outcome.setup.background_allowed(most.value())).transpose();
         Ok(DelayOutcome {
@@ -180,7 +181,7 @@ impl Study for Delay {
 }
 
 impl Delay {
-    fn setup(&self) -> Result<Setup, Error> {
+    fn setup(&self, context: &Context) -> Result<Setup, Error> {
         let from_bandwidth = self
             .bandwidth
             .zip(self.message_size)
@@ -216,12 +217,12 @@ impl Delay {
         };
         let value = |number: Option<Number>, default| number.map_or(default, Number::value);
         let availability = match &self.xi_series {
-            Some(file) => parse_file(file, Availability::read)?,
+            Some(file) => parse_file(file, context, read::availability)?,
             None => Availability::steps(vec![(0.0, value(self.xi, 1.0))])
                 .map_err(|error| Error::from_model("xi", error))?,
         };
         let efficiency = match (&self.delta_table, self.delta) {
-            (Some(file), _) => parse_file(file, Efficiency::read)?,
+            (Some(file), _) => parse_file(file, context, read::efficiency)?,
             (_, Some(delta)) => Efficiency::constant(delta.value())
                 .map_err(|error| Error::from_model("delta", error))?,
             _ => Efficiency::curve(value(self.delta_slope, 0.0))

@@ -113,8 +113,11 @@ pub fn growth_exponent<'a>(
 }
 
 pub(super) fn run_all(study: &Election, context: &Context) -> Result<Vec<Case>, Error> {
-    let script =
-        study.replay.as_ref().map(|file| parse_file(file, model::read_trace)).transpose()?;
+    let script = study
+        .replay
+        .as_ref()
+        .map(|file| parse_file(file, context, model::read::trace))
+        .transpose()?;
     let cases = || {
         study
             .protocol

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use rackwise_core::{Distribution, Seconds, Seed, closest};
-use rackwise_power::random::{Cluster, Poisson};
 use rackwise_power::read::{self, SleepSettings};
+use rackwise_power::{Cluster, Poisson};
 use rackwise_power::{Crash, Host, Options, Task};
 
 use super::Energy;
-use crate::input::{parse_file, parse_noting};
+use crate::input::parse_file;
 use crate::{Context, Error};
 
 pub(super) struct Trial {
@@ -24,16 +24,19 @@ pub(super) fn first_trial(study: &Energy, context: &Context) -> Result<Trial, Er
     let hosts = match &study.hosts {
         None => random_hosts(study, seed)?,
         Some(file) => {
-            let servers =
-                study.curves.as_ref().map(|file| parse_file(file, read::servers)).transpose()?;
-            parse_noting(file, context, |text| {
+            let servers = study
+                .curves
+                .as_ref()
+                .map(|file| parse_file(file, context, read::servers))
+                .transpose()?;
+            parse_file(file, context, |text| {
                 read::hosts(text, &servers.unwrap_or_default(), sleep(study))
             })?
         }
     };
     let tasks = match &study.tasks {
         None => random_tasks(study, &hosts, seed)?,
-        Some(file) => parse_noting(file, context, |text| read::tasks(text, &hosts))?,
+        Some(file) => parse_file(file, context, |text| read::tasks(text, &hosts))?,
     };
     Ok(Trial { hosts: Arc::new(hosts), tasks: Arc::new(tasks) })
 }
@@ -136,12 +139,12 @@ pub(super) fn options(study: &Energy, hosts: &[Host], context: &Context) -> Resu
         prices: study
             .price
             .as_ref()
-            .map(|file| parse_noting(file, context, read::prices))
+            .map(|file| parse_file(file, context, read::prices))
             .transpose()?,
         carbon: study
             .carbon
             .as_ref()
-            .map(|file| parse_noting(file, context, read::carbon))
+            .map(|file| parse_file(file, context, read::carbon))
             .transpose()?,
     })
 }

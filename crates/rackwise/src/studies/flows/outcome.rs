@@ -5,12 +5,11 @@ use rackwise_core::{Bandwidth, closest};
 use rackwise_topology::paths::Router;
 use rackwise_topology::{LinkSpec, Network, NodeId};
 use rackwise_traffic::{
-    self as model, Change, Flow, Job, Options, Poisson, Run, Sizes, TaskId, TaskResult, Work,
-    Workload,
+    self as model, Change, Flow, Job, Options, Poisson, Run, TaskId, TaskResult, Work, Workload,
 };
 
 use super::Flows;
-use crate::input::{parse_file, parse_noting};
+use crate::input::parse_file;
 use crate::table::words::counted;
 use crate::{Context, Error, network};
 
@@ -68,16 +67,13 @@ impl FlowsOutcome {
 pub(super) fn simulate(study: &Flows, context: &Context) -> Result<FlowsOutcome, Error> {
     let intact = network::required(study.network.as_ref(), "network", context)?
         .with_link_defaults(LinkSpec { bandwidth: study.bandwidth, latency: study.latency });
-    let network = study
-        .without
-        .as_ref()
-        .map_or_else(|| Ok(intact.clone()), |names| network::without(&intact, names))?;
+    let network = network::without(intact, study.without.as_deref(), context)?;
     let rule = study.routing.unwrap_or_default().rule(context.seed);
     let workload = workload(study, &network, context)?;
     let mut router =
         Router::new(&network, rule).map_err(|error| Error::from_model("network", error))?;
     let options = Options {
-        changes: changes(study, &network)?,
+        changes: changes(study, &network, context)?,
         paths: context.wants(&["flows"]),
         timeline: context.wants_report_or(&["timeline"]),
     };
@@ -142,10 +138,10 @@ fn workload(study: &Flows, network: &Network, context: &Context) -> Result<Workl
             network.hosts().map(|host| (network.name(host), host.0)).collect();
         let find = |name: &str| {
             by_name.get(name).copied().ok_or_else(|| {
-                suggest(name, network.hosts().map(|host| network.name(host)), "nodes")
+                suggest(closest(name, network.hosts().map(|host| network.name(host))), "nodes")
             })
         };
-        workload = parse_noting(file, context, |text| model::read_flows(text, find))?;
+        workload = parse_file(file, context, |text| model::read::flows(text, find))?;
     }
     let hosts: Vec<u32> = network.hosts().map(|host| host.0).collect();
     for (number, text) in (1..).zip(&study.job) {
@@ -161,7 +157,7 @@ fn workload(study: &Flows, network: &Network, context: &Context) -> Result<Workl
     let fastest_link = |&host: &u32| network::fastest_link(network, NodeId(host));
     if let Some(load) = study.load {
         let sizes = match &study.size_table {
-            Some(file) => parse_file(file, Sizes::read_table)?,
+            Some(file) => parse_file(file, context, model::read::sizes)?,
             None => study
                 .sizes
                 .as_deref()
@@ -207,23 +203,21 @@ fn workload(study: &Flows, network: &Network, context: &Context) -> Result<Workl
 }
 
 /// The changes in the study's file. A node's name stands for all its links.
-fn changes(study: &Flows, network: &Network) -> Result<Vec<Change>, Error> {
+fn changes(study: &Flows, network: &Network, context: &Context) -> Result<Vec<Change>, Error> {
     let Some(file) = &study.changes else { return Ok(Vec::new()) };
     let links = network.links().map(|link| (network.link_name(link), vec![link.0]));
     let nodes = network.nodes().map(|node| {
         (network.name(node), network.ports(node).iter().map(|port| port.link.0).collect())
     });
-    let by_name: HashMap<&str, Vec<u32>> = links.clone().chain(nodes.clone()).collect();
+    let by_name: HashMap<&str, Vec<u32>> = links.chain(nodes).collect();
     let find = |name: &str| {
-        by_name.get(name).cloned().ok_or_else(|| {
-            suggest(name, links.clone().chain(nodes.clone()).map(|(name, _)| name), "links")
-        })
+        by_name.get(name).cloned().ok_or_else(|| suggest(network.closest_name(name), "links"))
     };
-    parse_file(file, |text| model::read_changes(text, find))
+    parse_file(file, context, |text| model::read::changes(text, find))
 }
 
-fn suggest<'a>(typed: &str, names: impl Iterator<Item = &'a str>, table: &str) -> String {
-    match closest(typed, names) {
+fn suggest(closest: Option<&str>, table: &str) -> String {
+    match closest {
         Some(name) => format!(
             "the closest is `{name}`; `rackwise topology NETWORK --table {table}` lists all"
         ),

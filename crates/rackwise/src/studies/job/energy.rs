@@ -9,7 +9,7 @@ use rackwise_topology::{Network, NodeId};
 
 use super::Job;
 use crate::hostfile::machine;
-use crate::input::{parse_file, parse_noting};
+use crate::input::parse_file;
 use crate::{Context, Error};
 
 /// The watts of all servers that have a rank.
@@ -41,12 +41,11 @@ impl Draw {
         let curves = study
             .curves
             .as_ref()
-            .map(|file| parse_file(file, read::servers))
+            .map(|file| parse_file(file, context, read::servers))
             .transpose()?
             .unwrap_or_default();
-        let models = parse_noting(file, context, |text| {
-            read::hosts(text, &curves, SleepSettings::default())
-        })?;
+        let models =
+            parse_file(file, context, |text| read::hosts(text, &curves, SleepSettings::default()))?;
         let by_name: HashMap<&str, _> =
             models.iter().map(|model| (model.name.as_str(), model)).collect();
         let mut draw = Self { computing: 0.0, communicating: 0.0 };

@@ -105,7 +105,8 @@ pub struct Job {
     #[arg(long, value_name = "JOB", help_heading = "Other traffic")]
     #[serde(with = "crate::list", skip_serializing_if = "Vec::is_empty")]
     pub beside: Vec<String>,
-    /// Let every host stream this share of its bandwidth to a random other, such as 20%
+    /// Let every host offer this share of its bandwidth to a random other, such as 20%. The stream yields
+    /// on a full link, where it weighs that share of a transfer
     #[arg(long, value_name = "SHARE", help_heading = "Other traffic")]
     pub background: Option<Share>,
 

@@ -77,8 +77,8 @@ pub(super) const CUT_OFF: &str =
 pub(super) fn work_out(study: &Job, context: &Context) -> Result<JobOutcome, Error> {
     let mut stage = Stage::new(study, context)?;
     let (ranks, from_graph) = work::from_graph(study, context)?.unzip();
-    let pool = Pool::new(study, &stage.network, ranks.or(study.ranks))?;
-    let steps = work::steps(study, from_graph, &pool)?;
+    let pool = Pool::new(study, &stage.network, ranks.or(study.ranks), context)?;
+    let steps = work::steps(study, from_graph, &pool, context)?;
     let in_order = pool.hosts(&pool.in_order);
     stage.add_other_traffic(&in_order, context)?;
 
@@ -97,7 +97,19 @@ pub(super) fn work_out(study: &Job, context: &Context) -> Result<JobOutcome, Err
     let pace = stage.pace(&steps, &hosts, context.seed)?;
     let seconds = pace.as_ref().map(|pace| study.total(pace.seconds));
     if seconds.is_none() {
-        context.observer.note(&format!("{CUT_OFF} Ranks are placed before `without` applies; `hosts` or `hostfile` can move them."));
+        let why = if study.without.is_some() {
+            " Ranks are placed before `without` applies."
+        } else {
+            ""
+        };
+        context
+            .observer
+            .note(&format!("{CUT_OFF}{why} `hosts` or `hostfile` can put them elsewhere."));
+    }
+    if study.switch_failure_rate.is_some() && !stage.network.is_switched() {
+        context
+            .observer
+            .note("`switch-failure-rate` has no effect, as this network has no switch.");
     }
     let timing = Timing { placement, avoids_failures: false, hosts, seconds };
 

@@ -9,6 +9,8 @@ use super::Placement;
 use super::seating::Pool;
 use crate::{Context, Error};
 
+const MOST_TRANSFERS_A_RANK: usize = 64;
+
 /// What a placement may change. Ranks move only among servers like the first.
 pub(super) struct Choice<'a> {
     pool: &'a Pool,
@@ -103,6 +105,10 @@ impl<'a> Choice<'a> {
         let traffic = sent.filter_map(|(from, to, bytes)| {
             Some((vertices[from as usize]?, vertices[to as usize]?, (bytes / unit).ceil() as u64))
         });
+        // Placing a dense pattern is slow and gains little, so only its heaviest transfers count.
+        let mut traffic: Vec<(u32, u32, u64)> = traffic.collect();
+        traffic.sort_by_key(|transfer| std::cmp::Reverse(transfer.2));
+        traffic.truncate(MOST_TRANSFERS_A_RANK * self.ranks.len());
         let graph = Graph::from_traffic(self.ranks.len(), traffic).map_err(blame)?;
 
         // Distances grow as the square of the servers, and a small job needs few to choose from.

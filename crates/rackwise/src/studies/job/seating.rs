@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 use alphanumeric_sort::compare_str;
 use foldhash::HashMap;
-use rackwise_topology::{MAX_NODES, Network, NodeId};
+use rackwise_topology::{MAX_NODES, Network, NodeId, hostlist};
 
 use super::Job;
-use crate::Error;
 use crate::hostfile::{self, Mention, machine};
 use crate::input::parse_file;
 use crate::table::words::counted;
+use crate::{Context, Error};
 
 /// A server, or a host that belongs to none.
 #[derive(Debug, Clone)]
@@ -18,6 +18,8 @@ pub(super) struct Server {
     pub(super) adapters: Vec<NodeId>,
     /// The ranks that it takes.
     pub(super) slots: usize,
+    /// The ranks that its adapters are shared among, which are no fewer.
+    seats: usize,
 }
 
 /// The servers that a job may use, and its ranks on them in order.
@@ -30,13 +32,30 @@ pub(super) struct Pool {
 
 impl Pool {
     /// `ranks` is how many the job has, if that is settled.
-    pub(super) fn new(study: &Job, network: &Network, ranks: Option<usize>) -> Result<Self, Error> {
+    pub(super) fn new(
+        study: &Job,
+        network: &Network,
+        ranks: Option<usize>,
+        context: &Context,
+    ) -> Result<Self, Error> {
         let mentions = match (&study.hosts, &study.hostfile) {
-            (Some(list), _) => Some(
-                hostfile::mentions(network, &list.replace(", ", ",").replace(' ', "\n"))
-                    .map_err(|fault| Error::setting("hosts", fault.cause, fault.remedy))?,
-            ),
-            (_, Some(file)) => Some(parse_file(file, |text| hostfile::mentions(network, text))?),
+            (Some(list), _) => {
+                let lines = hostlist::entries(list).collect::<Vec<_>>().join("\n");
+                Some(
+                    hostfile::mentions(&lines, network)
+                        .map_err(|fault| Error::setting("hosts", fault.cause, fault.remedy))?
+                        .value,
+                )
+            }
+            (_, Some(file)) => {
+                let mut mentions =
+                    parse_file(file, context, |text| hostfile::mentions(text, network))?;
+                // A file with a name for each rank means just that, even if no name comes twice.
+                if ranks == Some(mentions.len()) && study.ranks_per_server.is_none() {
+                    mentions.iter_mut().for_each(|mention| _ = mention.ranks.get_or_insert(1));
+                }
+                Some(mentions)
+            }
             _ => None,
         };
         let slots = |adapters: &[NodeId]| study.ranks_per_server.unwrap_or(adapters.len());
@@ -57,7 +76,11 @@ impl Pool {
                     (0..).zip(&all).map(|(place, adapters)| (place, slots(adapters))).collect();
                 (
                     all.into_iter()
-                        .map(|adapters| Server { slots: slots(&adapters), adapters })
+                        .map(|adapters| Server {
+                            slots: slots(&adapters),
+                            seats: slots(&adapters),
+                            adapters,
+                        })
                         .collect(),
                     turns,
                     usual,
@@ -92,10 +115,10 @@ impl Pool {
     pub(super) fn hosts(&self, servers_by_rank: &[u32]) -> Vec<NodeId> {
         let mut seated = vec![0; self.servers.len()];
         let host = |&place: &u32| {
-            let (Server { adapters, slots }, seated) =
+            let (Server { adapters, seats, .. }, seated) =
                 (&self.servers[place as usize], &mut seated[place as usize]);
             *seated += 1;
-            adapters[(*seated - 1) * adapters.len() / slots]
+            adapters[(*seated - 1) * adapters.len() / seats]
         };
         servers_by_rank.iter().map(host).collect()
     }
@@ -115,7 +138,7 @@ fn named(
     for Mention { mut hosts, ranks } in mentions {
         let place = *places.entry((hosts[0], hosts.len())).or_insert_with(|| {
             hosts.sort_by(|&a, &b| compare_str(network.name(a), network.name(b)));
-            servers.push(Server { slots: slots(&hosts), adapters: hosts });
+            servers.push(Server { slots: slots(&hosts), seats: slots(&hosts), adapters: hosts });
             servers.len() as u32 - 1
         });
         turns.push((place, ranks));
@@ -138,7 +161,7 @@ fn named(
                 "raise `ranks-per-server`, or leave it out",
             ));
         }
-        server.slots = server.slots.max(taken);
+        (server.slots, server.seats) = (taken, server.seats.max(taken));
     }
     Ok((servers, turns))
 }

@@ -9,7 +9,6 @@ use rackwise_traffic::{self as traffic, Flow, Paths, Seat, Servers, Star, Step};
 use rand::seq::SliceRandom;
 
 use super::{Job, seating};
-use crate::input::parse_file;
 use crate::{Context, Error, network};
 
 pub(super) struct Stage<'a> {
@@ -39,11 +38,8 @@ impl<'a> Stage<'a> {
         let defaults = LinkSpec { bandwidth: study.bandwidth, latency: study.latency };
         let network = network::required(study.network.as_ref(), "network", context)?
             .with_link_defaults(defaults);
-        let failed = study
-            .without
-            .as_ref()
-            .map(|file| parse_file(file, |text| Failures::named(&network, text)));
-        let Failures { nodes, links } = failed.transpose()?.unwrap_or_default();
+        let Failures { nodes, links } =
+            network::failures(&network, study.without.as_deref(), context)?;
         let orphans = nodes.iter().flat_map(|&node| network.ports(node)).map(|port| port.link);
         let mut first_adapters = HashMap::default();
         let server = |node: NodeId| {

@@ -12,25 +12,25 @@ pub(super) fn from_graph(study: &Job, context: &Context) -> Result<Option<(usize
     if study.graph.is_empty() {
         return Ok(None);
     }
-    let reading = graph::load(&study.graph, context)?;
-    let count = reading.graph.vertex_count();
+    let processes = graph::load(&study.graph, context)?;
+    let count = processes.graph.vertex_count();
     if study.ranks.is_some_and(|ranks| ranks != count) {
         return Err(Error::setting(
             "ranks",
             format!("the graph has {count} processes"),
             "leave `ranks` out",
         ));
-    } else if 2 * reading.graph.edge_count() > MAX_TASKS {
+    } else if 2 * processes.graph.edge_count() > MAX_TASKS {
         return Err(Error::from_model("graph", rackwise_traffic::Error::TooManyTasks));
     }
-    let ranks = graph::launch_ranks(&reading, context).ok_or_else(|| {
+    let ranks = graph::launch_ranks(&processes, context).ok_or_else(|| {
         Error::setting(
             "graph",
             "the processes' numbers have gaps",
             "name every rank, if need be in a row such as 7,7,0",
         )
     })?;
-    let traffic = reading.traffic();
+    let traffic = processes.traffic();
     if study.size.is_none() && traffic.iter().all(|&(.., weight)| weight == 1) {
         return Err(Error::setting(
             "size",
@@ -52,11 +52,12 @@ pub(super) fn steps(
     study: &Job,
     from_graph: Option<Step>,
     pool: &Pool,
+    context: &Context,
 ) -> Result<Vec<Step>, Error> {
     let ranks = pool.in_order.len();
     let mut steps = match from_graph {
         Some(step) => vec![step],
-        None => phase(study, pool)?
+        None => phase(study, pool, context)?
             .steps(ranks)
             .map_err(|error| Error::from_model("collective", error))?,
     };
@@ -72,7 +73,7 @@ pub(super) fn steps(
     Ok(steps)
 }
 
-fn phase(study: &Job, pool: &Pool) -> Result<Phase, Error> {
+fn phase(study: &Job, pool: &Pool, context: &Context) -> Result<Phase, Error> {
     let collective = match study.collective.unwrap_or_default() {
         CollectiveName::AllReduce => Collective::AllReduce,
         CollectiveName::AllGather => Collective::AllGather,
@@ -92,6 +93,9 @@ fn phase(study: &Job, pool: &Pool) -> Result<Phase, Error> {
     });
     let (group, spacing) = (study.group, study.spacing.unwrap_or(1));
     let rails = if study.rails { rails(pool, group, spacing.max(1))? } else { 1 };
+    if study.rails && rails == 1 {
+        context.observer.note("`rails` has no effect, as each server has one rank of the ring.");
+    }
     Ok(Phase {
         algorithm,
         group,

@@ -16,8 +16,6 @@ use crate::{Context, Error, network};
 pub struct NetworkOutcome {
     /// What tables and plots call it.
     pub label: String,
-    /// What its reader left out.
-    pub notes: Vec<String>,
     /// The load above which a node fails, in a study of cascades.
     pub capacity: Option<f64>,
     /// The trials at each failed share. Without failures there is one, at 0.
@@ -135,14 +133,12 @@ pub(super) fn measure_all(
     // All networks are loaded first, so that a fault in the last does not wait for work on the others.
     let mut loaded = Vec::new();
     for (source, label) in study.network.iter().zip(labels(study)) {
-        let reading = source.load(context)?;
-        reading.notes.iter().for_each(|note| context.observer.note(&format!("{label}: {note}")));
-        let defaults = LinkSpec { bandwidth: study.bandwidth, latency: study.latency };
-        let intact = reading.network.with_link_defaults(defaults);
+        let intact = source
+            .load(context)?
+            .with_link_defaults(LinkSpec { bandwidth: study.bandwidth, latency: study.latency });
         check_fit(study, &intact, &label)?;
-        let left =
-            study.without.as_ref().map(|names| network::without(&intact, names)).transpose()?;
-        loaded.push((label, reading.notes, intact, left));
+        let left = network::without(intact.clone(), study.without.as_deref(), context)?;
+        loaded.push((label, intact, left));
     }
 
     if let (Some(factor), Some(rule), Some((.., first, _))) =
@@ -154,8 +150,7 @@ pub(super) fn measure_all(
     }
 
     let mut outcomes = Vec::new();
-    for (label, notes, intact, left) in loaded {
-        let network = left.unwrap_or(intact);
+    for (label, _, network) in loaded {
         plan.nodes = network.node_count();
         let sweep = Sweep {
             shares: if study.failed.is_empty() { vec![Share::NONE] } else { study.failed.clone() },
@@ -166,8 +161,8 @@ pub(super) fn measure_all(
         context.observer.stage(&format!("Measuring {label}"));
         let measure =
             |left: &Network, trial, progress: &dyn Progress| plan.measure(left, trial, progress);
-        let points = sweep.run(&network, context.observer, measure).map_err(blame_routing)?;
-        outcomes.push(NetworkOutcome { label, notes, capacity: plan.capacity, points });
+        let points = sweep.run(&network, measure, context.observer).map_err(blame_routing)?;
+        outcomes.push(NetworkOutcome { label, capacity: plan.capacity, points });
     }
     if outcomes
         .iter()

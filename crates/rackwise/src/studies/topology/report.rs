@@ -166,8 +166,5 @@ fn method(study: &Topology, outcomes: &[NetworkOutcome]) -> Vec<String> {
             counted(rounds, "round")
         )
     }));
-    text.extend(
-        outcomes.iter().flat_map(|of| of.notes.iter().map(|note| format!("{}: {note}", of.label))),
-    );
     text
 }

@@ -1,10 +1,10 @@
 //! Traffic as a table: a row for each pair, or a square matrix.
 
 use foldhash::HashMap;
-use rackwise_core::sheet::{Field, Sheet, cells_of_rows};
+use rackwise_core::sheet::{Field, Sheet, cells_of_rows, is_total};
 use rackwise_core::{Bytes, ParseError};
 
-use super::{Reading, ranks};
+use super::{Processes, Reading, ranks};
 
 const FIELDS: [Field; 3] = [
     Field::required(&["src", "source", "from", "sender"]),
@@ -12,21 +12,68 @@ const FIELDS: [Field; 3] = [
     Field::optional(&["bytes", "size", "weight", "volume", "traffic"]).with_unit(),
 ];
 
-pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
+pub(super) fn read(text: &str) -> Result<Reading<Processes>, ParseError> {
     if let Some(sheet) = Sheet::find_header(text, &FIELDS)? {
         return pairs(text, &sheet);
     }
-    let rows = cells_of_rows(text);
+    let mut rows = cells_of_rows(text);
+    let has_totals = drop_totals(&mut rows);
     let width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
     let is_zero = |cell: &&str| cell.parse().is_ok_and(|it: Bytes| it.bytes() == 0.0);
-    let has_zero_diagonal = rows.len() == width
-        && rows.iter().enumerate().all(|(place, row)| row.1.get(place).is_none_or(is_zero));
+    let has_zero_diagonal = |rows: &[(&str, Vec<&str>)]| {
+        rows.len() == width
+            && rows.iter().enumerate().all(|(place, row)| row.1.get(place).is_none_or(is_zero))
+    };
+    let is_numbered = |(first, below): (&(&str, Vec<&str>), _)| {
+        [["0", "1", "2"], ["1", "2", "3"]].iter().any(|ranks| first.1 == ranks)
+            && has_zero_diagonal(below)
+    };
     let has_corner = rows.first().is_some_and(|row| row.1[0].is_empty());
-    if width > 3 || has_zero_diagonal || has_corner {
-        matrix(text, &rows)
-    } else {
-        pairs(text, &Sheet::without_header(text, &FIELDS)?)
+    if width > 3
+        || has_zero_diagonal(&rows)
+        || has_corner
+        || rows.split_first().is_some_and(is_numbered)
+    {
+        let mut reading = matrix(text, &rows)?;
+        reading.notes.extend(has_totals.then(|| "Skipped the totals.".to_owned()));
+        return Ok(reading);
     }
+    // Words above pairs of numbers are a title or a header.
+    let is_pair =
+        |row: &(&str, Vec<&str>)| row.1.iter().take(2).all(|cell| cell.parse::<u64>().is_ok());
+    let (words, below) = match &rows[..] {
+        [first, below @ ..] if below.len() > 1 && !is_pair(first) && below.iter().all(is_pair) => {
+            (Some(first.0), below[0].0.as_ptr().addr() - text.as_ptr().addr())
+        }
+        _ => (None, 0),
+    };
+    let shifted = |error: ParseError| {
+        ParseError::in_span(
+            text,
+            below + error.span.start..below + error.span.end,
+            error.cause,
+            error.remedy,
+        )
+    };
+    let mut reading = Sheet::without_header(&text[below..], &FIELDS)
+        .and_then(|sheet| pairs(&text[below..], &sheet))
+        .map_err(shifted)?;
+    reading.notes.extend(
+        words.map(|line| format!("Skipped `{line}`, and took the columns as src, dst and bytes.")),
+    );
+    Ok(reading)
+}
+
+/// Takes a last row and a last column of totals off a matrix, and returns whether it had any.
+fn drop_totals(rows: &mut Vec<(&str, Vec<&str>)>) -> bool {
+    let had_row = rows.pop_if(|row| is_total(row.1[0])).is_some();
+    let column = rows
+        .iter()
+        .take(10)
+        .find(|row| row.1.len() > 2 && row.1.last().is_some_and(|cell| is_total(cell)))
+        .map(|row| row.1.len() - 1);
+    column.into_iter().for_each(|width| rows.iter_mut().for_each(|row| row.1.truncate(width)));
+    had_row || column.is_some()
 }
 
 /// A cell's bytes. Fractions of one would change the answer if they were rounded away.
@@ -44,7 +91,7 @@ fn bytes(text: &str, cell: &str, size: Bytes) -> Result<u64, ParseError> {
 }
 
 /// Processes that are all numbered are put in their order, and others as they first appear.
-fn pairs(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
+fn pairs(text: &str, sheet: &Sheet) -> Result<Reading<Processes>, ParseError> {
     let (mut names, mut numbers, mut traffic) = (Vec::new(), HashMap::default(), Vec::new());
     let mut has_weights = sheet.heading(2).is_some();
     sheet.each_row(|row| {
@@ -63,7 +110,7 @@ fn pairs(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
         Ok(())
     })?;
     let (mut order, mut notes): (Vec<usize>, _) =
-        ((0..names.len()).collect(), sheet.notes().to_vec());
+        ((0..names.len()).collect(), sheet.reading(()).notes);
     if let Some(ranks) = ranks(&names) {
         order.sort_by_key(|&place| ranks[place]);
         if let Some([before, _]) = order.array_windows().find(|[a, b]| ranks[*a] + 1 < ranks[*b]) {
@@ -76,14 +123,17 @@ fn pairs(text: &str, sheet: &Sheet) -> Result<Reading, ParseError> {
     let traffic = traffic
         .into_iter()
         .map(|(from, to, bytes)| (places[from as usize], places[to as usize], bytes));
-    let reading = Reading::of_traffic(order.len(), traffic.collect())
+    let reading = Processes::of_traffic(order.len(), traffic.collect())
         .map_err(|error| ParseError::caused_by(text, &text[..0], error))?;
     let names = order.into_iter().map(|place| std::mem::take(&mut names[place])).collect();
-    Ok(Reading { names, notes, ..if has_weights { reading } else { reading.unweighted() } })
+    Ok(Reading {
+        value: Processes { names, ..if has_weights { reading } else { reading.unweighted() } },
+        notes,
+    })
 }
 
 /// It may have a title, a row of names above, and a column of the same names on the left.
-fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading, ParseError> {
+fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading<Processes>, ParseError> {
     let is_size = |cell: &&str| cell.parse::<Bytes>().is_ok();
     let titles = rows.iter().take_while(|row| row.1.len() == 1 && !is_size(&row.1[0])).count();
     let notes =
@@ -134,7 +184,7 @@ fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading, ParseError>
             traffic.extend(Some((from, to, bytes(text, cell, size)?)).filter(|edge| edge.2 > 0));
         }
     }
-    let reading = Reading::of_traffic(body.len(), traffic)
+    let reading = Processes::of_traffic(body.len(), traffic)
         .map_err(|error| ParseError::caused_by(text, first_line, error))?;
     let names = first
         .iter()
@@ -142,5 +192,5 @@ fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading, ParseError>
         .filter(|_| has_top && first.len() == width)
         .map(|&name| name.to_owned())
         .collect();
-    Ok(Reading { names, notes, ..reading })
+    Ok(Reading { value: Processes { names, ..reading }, notes })
 }

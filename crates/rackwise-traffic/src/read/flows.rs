@@ -4,8 +4,7 @@ use foldhash::HashMap;
 use rackwise_core::sheet::{Field, Row, Sheet};
 use rackwise_core::{Bandwidth, Bytes, Number, ParseError, Seconds};
 
-use super::{Flow, MAX_TASKS, TaskId, Work, Workload};
-use crate::Error;
+use crate::{Error, Flow, MAX_TASKS, Reading, TaskId, Work, Workload};
 
 const FIELDS: [Field; 10] = [
     Field::required(&["src", "source", "from", "sender"]),
@@ -28,15 +27,15 @@ const AFTER: usize = 8;
 const COMPUTE: usize = 9;
 
 /// Reads a [`sheet`](rackwise_core::sheet) with the columns `src`, `dst` and `size`, and returns
-/// its flows in order, with notes on what was left out.
+/// its flows in order.
 ///
 /// Optional columns are `start`, `weight`, `cap`, `job`, `id`, `after` (the ids of flows to wait
 /// for, with blanks or `+` between) and `compute` (time that the sender then computes first).
 /// `find_host` gives a host's number, or a remedy.
-pub fn read_flows(
+pub fn flows(
     text: &str,
     mut find_host: impl FnMut(&str) -> Result<u32, String>,
-) -> Result<(Workload, Vec<String>), ParseError> {
+) -> Result<Reading<Workload>, ParseError> {
     let sheet = Sheet::new(text, &FIELDS)?;
     let mut workload = Workload::new();
     let (mut ids, mut waits) = (HashMap::default(), Vec::new());
@@ -62,7 +61,7 @@ pub fn read_flows(
             workload.add(Work::Compute { host: flow.from, seconds, weight: 1.0 }, start)
         });
         let task = workload.flow(flow, start);
-        workload.waits.extend(compute.map(|compute| [compute, task]));
+        compute.into_iter().for_each(|compute| workload.after(compute, task));
 
         if let Some(id) = row.optional_text(ID)
             && ids.insert(id, task).is_some()
@@ -99,7 +98,7 @@ pub fn read_flows(
         return Err(ParseError::at(text, line, format!("this flow {cause}"), remedy));
     }
     label(&mut workload);
-    Ok((workload, sheet.notes().to_vec()))
+    Ok(sheet.reading(workload))
 }
 
 fn weight(row: &Row) -> Result<f64, ParseError> {

@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 use rackwise_core::ParseError;
 
-use super::{Reading, located, whole};
+use super::{Processes, Reading, located, whole};
 use crate::graph::{Graph, check_size};
 
-pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
+pub(super) fn read(text: &str) -> Result<Reading<Processes>, ParseError> {
     let mut words = text.split_ascii_whitespace();
     let mut next = || match words.next() {
         Some(word) => Ok((whole(text, word)?, word)),
@@ -105,5 +105,5 @@ pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
             format!("the header promises {arcs} arcs, and the file has {}", 2 * graph.edge_count());
         return Err(ParseError::at(text, header, cause, "count each edge from both ends"));
     }
-    Ok(Reading { names: labels.iter().map(u64::to_string).collect(), ..graph.into() })
+    Ok(Processes { names: labels.iter().map(u64::to_string).collect(), ..graph.into() }.into())
 }

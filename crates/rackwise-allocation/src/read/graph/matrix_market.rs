@@ -3,11 +3,11 @@
 use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
 
-use super::{Reading, whole};
+use super::{Processes, Reading, whole};
 use crate::graph::check_size;
 
 /// Values are weights if all off the diagonal are whole and not negative. Otherwise only the pattern counts.
-pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
+pub(super) fn read(text: &str) -> Result<Reading<Processes>, ParseError> {
     let banner = lines(text).next().unwrap_or(text);
     let fault = |line, cause: &str, remedy: &str| Err(ParseError::at(text, line, cause, remedy));
     let lower = banner.to_lowercase();
@@ -77,7 +77,11 @@ pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
         let (row, column, word) =
             (index(words[0])?, index(words[1])?, words.get(2).copied().unwrap_or("1"));
         let Some(value) = word.parse::<f64>().ok().filter(|value| value.is_finite()) else {
-            return fault(word, "this is not a number", "give one");
+            return fault(
+                word,
+                "this is not a number",
+                "write it with a decimal point, and no unit",
+            );
         };
         are_weights &= row == column || (value >= 0.0 && value.fract() == 0.0);
         entries.push((row, column, word.parse().unwrap_or(value as u64)));
@@ -92,10 +96,10 @@ pub(super) fn read(text: &str) -> Result<Reading, ParseError> {
     let traffic = entries
         .into_iter()
         .map(|(row, column, weight)| (row, column, if are_weights { weight } else { 1 }));
-    let mut reading = Reading::of_traffic(count as usize, traffic.collect())
+    let mut reading = Processes::of_traffic(count as usize, traffic.collect())
         .map_err(|error| ParseError::caused_by(text, header, error))?;
     reading.directed.take_if(|_| !lower.trim_end().ends_with("general"));
     let note = "The values are not all whole numbers of 0 or more, so each pair of rows that is linked counts as an edge of weight 1.";
     let notes = (values > 0 && !are_weights).then(|| note.to_owned()).into_iter().collect();
-    Ok(Reading { notes, ..if are_weights { reading } else { reading.unweighted() } })
+    Ok(Reading { value: if are_weights { reading } else { reading.unweighted() }, notes })
 }

@@ -1,10 +1,10 @@
 //! What Open MPI's monitoring writes, one `.prof` file for each rank.
 
 use foldhash::HashSet;
-use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
+use rackwise_core::{ParseError, Refuse};
 
-use super::{Reading, whole};
+use super::{Processes, whole};
 use crate::Error;
 use crate::graph::MAX_VERTICES;
 
@@ -22,7 +22,7 @@ pub struct Profile {
 
 impl Profile {
     /// Whether a text looks like one.
-    pub fn is_one(text: &str) -> bool {
+    pub(super) fn is_one(text: &str) -> bool {
         lines(text).next().is_some_and(|line| {
             line.starts_with("# POINT TO POINT")
                 || (line.starts_with(['E', 'I']) && line.contains(" msgs sent"))
@@ -82,13 +82,13 @@ impl Profile {
     }
 
     /// The graph, if no rank's profile is missing.
-    pub fn finish(self) -> Result<Reading, Error> {
+    pub fn finish(self) -> Result<Processes, Error> {
         if let Some(rank) = (0..self.world as u32).find(|rank| !self.heard.contains(rank)) {
             return Err(Error::parameters(
                 format!("the profile of rank {rank} is missing"),
                 format!("give the files of all {} ranks", self.world),
             ));
         }
-        Reading::of_traffic(self.ranks.max(self.world), self.traffic)
+        Processes::of_traffic(self.ranks.max(self.world), self.traffic)
     }
 }

@@ -10,23 +10,21 @@ use rackwise_core::ParseError;
 use rackwise_core::sheet::lines;
 
 pub use self::profile::Profile;
-use super::{Graph, add_up_repeats};
-use crate::Error;
+use crate::graph::{Graph, add_up_repeats};
+use crate::{Error, Reading};
 
-/// A graph from a file.
+/// A graph from a file, with what the file says beyond it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Reading {
+pub struct Processes {
     /// The graph.
     pub graph: Graph,
     /// Each vertex's name, or none if the file has no names.
     pub names: Vec<String>,
-    /// Sentences for the user on what was left out.
-    pub notes: Vec<String>,
     /// What each vertex sends to each other, if the format tells the two directions apart.
     directed: Option<Vec<(u32, u32, u64)>>,
 }
 
-impl Reading {
+impl Processes {
     fn of_traffic(count: usize, traffic: Vec<(u32, u32, u64)>) -> Result<Self, Error> {
         let graph = Graph::from_traffic(count, traffic.iter().copied())?;
         Ok(Self { directed: Some(traffic), ..graph.into() })
@@ -66,15 +64,15 @@ fn ranks(names: &[impl AsRef<str>]) -> Option<Vec<u64>> {
     (ranks.iter().collect::<foldhash::HashSet<_>>().len() == ranks.len()).then_some(ranks)
 }
 
-impl From<Graph> for Reading {
+impl From<Graph> for Processes {
     fn from(graph: Graph) -> Self {
-        Self { graph, names: Vec::new(), notes: Vec::new(), directed: None }
+        Self { graph, names: Vec::new(), directed: None }
     }
 }
 
 /// Reads METIS, Scotch, Matrix Market, an Open MPI profile or a table, whichever the text is. A table
 /// of numbers with blanks between looks like METIS, so its `extension` must be `csv` or `tsv`.
-pub fn any(text: &str, extension: &str) -> Result<Reading, ParseError> {
+pub fn graph(text: &str, extension: &str) -> Result<Reading<Processes>, ParseError> {
     let first = lines(text).next().unwrap_or_default();
     let first_data = lines(text).find(|line| !line.starts_with('%')).unwrap_or_default();
     let is_numbers = !first_data.is_empty()
@@ -87,13 +85,16 @@ pub fn any(text: &str, extension: &str) -> Result<Reading, ParseError> {
     } else if Profile::is_one(text) {
         let mut profile = Profile::default();
         profile.add(text)?;
-        profile.finish().map_err(|error| ParseError::caused_by(text, first, error))
+        profile
+            .finish()
+            .map(Reading::from)
+            .map_err(|error| ParseError::caused_by(text, first, error))
     } else if ["csv", "tsv"].contains(&&*extension) {
         table::read(text)
     } else if extension == "grf" || first.trim() == "0" {
         scotch::read(text)
     } else if is_numbers || ["graph", "metis"].contains(&&*extension) {
-        metis::read(text).map(Reading::from)
+        metis::read(text).map(|graph| Processes::from(graph).into())
     } else {
         table::read(text)
     }

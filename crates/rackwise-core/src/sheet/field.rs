@@ -1,0 +1,72 @@
+//! The columns that a reader looks for, and the headings that stand for them.
+
+use crate::units::is_unit;
+
+/// A column that a reader looks for. Rows refer to it by its place in the reader's list.
+#[derive(Debug, Clone, Copy)]
+pub struct Field {
+    names: &'static [&'static str],
+    pub(super) required: bool,
+    pub(super) has_unit: bool,
+}
+
+impl Field {
+    /// A column that must be there, under one of these names in lower case. The first is the usual one.
+    pub const fn required(names: &'static [&'static str]) -> Self {
+        Self { names, required: true, has_unit: false }
+    }
+
+    /// A column that may be missing.
+    pub const fn optional(names: &'static [&'static str]) -> Self {
+        Self { names, required: false, has_unit: false }
+    }
+
+    /// Marks a column of quantities, whose heading may give the unit of bare numbers.
+    #[must_use]
+    pub const fn with_unit(self) -> Self {
+        Self { has_unit: true, ..self }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        self.names.first().copied().unwrap_or_default()
+    }
+
+    fn is_called(self, heading: &str) -> bool {
+        let letters = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
+        let heading = letters(heading);
+        self.names.iter().any(|name| letters(name) == heading)
+    }
+
+    /// If a heading names this field: the unit that it gives, which may be empty.
+    pub fn unit_in(self, heading: &str) -> Option<String> {
+        if self.is_called(heading) {
+            return Some(String::new());
+        }
+        let rest = self.after_name(heading).filter(|_| self.has_unit)?;
+        let unit = rest.trim_matches(['(', ')', '[', ']', ' ', '_']);
+        let unit = ["in ", "in_"].iter().find_map(|word| unit.strip_prefix(word)).unwrap_or(unit);
+        let unit = format!(" {unit}").replace("_per_", "/").replace(" per ", "/").trim().to_owned();
+        // Without brackets it may be a part of another name, as in `bytes_sent`.
+        (rest.contains(['(', '[']) || is_unit(&unit) || unit.to_lowercase().ends_with("wh"))
+            .then_some(unit)
+    }
+
+    /// What follows this field's name in a heading that starts with it.
+    pub(super) fn after_name(self, heading: &str) -> Option<&str> {
+        let mut breaks = heading.rmatch_indices(['(', '[', '_', ' ']).map(|(at, _)| at);
+        breaks.find(|&at| at <= 100 && self.is_called(&heading[..at])).map(|at| &heading[at..])
+    }
+
+    /// The columns that could be this field.
+    pub(super) fn find(self, headings: &[&str]) -> Vec<Column> {
+        let column =
+            |(place, heading): (usize, &&str)| Some(Column { place, unit: self.unit_in(heading)? });
+        headings.iter().enumerate().filter_map(column).collect()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Column {
+    pub(super) place: usize,
+    pub(super) unit: String,
+}

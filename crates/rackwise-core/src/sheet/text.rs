@@ -1,0 +1,80 @@
+//! The lines and cells of a text, before any column is known.
+
+use super::cells::Separator;
+
+/// The lines that hold something, without the white space at their ends. A tab at the start stays,
+/// as it may stand for an empty cell. Files that were joined have a byte-order mark on any line.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let mut start = 0;
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
+    let lines = ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
+    lines
+        .map(|line| line.trim_end().trim_start_matches([' ', '\u{feff}']))
+        .filter(|line| !line.is_empty())
+}
+
+/// The lines that are neither comments nor filler.
+pub(super) fn rows(text: &str) -> impl Iterator<Item = &str> + Clone {
+    lines(text).filter(|line| !is_comment(line) && !is_filler(line))
+}
+
+pub(super) fn is_comment(line: &str) -> bool {
+    line.trim_ascii_start().starts_with('#') && !is_failed_formula(line)
+}
+
+/// Whether a line is a row of empty cells, or a rule such as `---|---`.
+pub fn is_filler(line: &str) -> bool {
+    let is_only = |marks: &[u8]| line.bytes().all(|byte| marks.contains(&byte));
+    is_only(b",;|\" \t-=:+")
+        && (is_only(b",;|\" \t") || ["---", "===", ":--"].iter().any(|rule| line.contains(rule)))
+}
+
+/// The one cell of a line in a list, without the quotes and empty cells that a spreadsheet adds.
+pub fn only_cell(line: &str) -> &str {
+    let cell = line.trim_matches([',', ';', '\t', ' ']);
+    unguarded(cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell))
+}
+
+/// Whether a cell heads a spreadsheet's row or column of totals.
+pub fn is_total(cell: &str) -> bool {
+    ["total", "totals", "grand total", "sum"]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(cell.trim_end_matches(':')))
+}
+
+/// Each row with its cells, for a table that has no fixed columns. The separator is the first mark in
+/// the last row.
+pub fn cells_of_rows(text: &str) -> Vec<(&str, Vec<&str>)> {
+    let split = |separator: Separator, line| {
+        let mut cells = Vec::new();
+        separator.split(line, &mut cells);
+        cells
+    };
+    let last = rows(text).last().unwrap_or_default();
+    let separator = Separator::MARKS
+        .into_iter()
+        .find(|mark| last.contains(|it| *mark == Separator::Mark(it)))
+        .unwrap_or(Separator::Blanks);
+    rows(text).map(|line| (line, split(separator, line))).filter(|row| !row.1.is_empty()).collect()
+}
+
+/// What a spreadsheet saves for a formula that failed. It looks like a comment, but is lost data.
+pub(super) fn is_failed_formula(text: &str) -> bool {
+    const ERRORS: [&str; 7] = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
+    text.strip_prefix('#').is_some_and(|rest| ERRORS.iter().any(|error| rest.starts_with(error)))
+}
+
+/// A text up to the first `#` that stands between blanks.
+pub(super) fn without_comment(text: &str) -> &str {
+    text.split_once(" # ").map_or(text, |(before, _)| before.trim_end())
+}
+
+/// Whether a spreadsheet would run the text as a formula. A leading apostrophe stops that.
+pub fn looks_like_a_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.parse().is_ok_and(f64::is_finite)
+}
+
+/// A cell without the apostrophe that keeps it from being run as a formula.
+pub fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| looks_like_a_formula(text)).unwrap_or(cell)
+}
