@@ -32,9 +32,10 @@ impl Field {
     }
 
     fn is_called(self, heading: &str) -> bool {
-        let letters = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
-        let heading = letters(heading);
-        self.names.iter().any(|name| letters(name) == heading)
+        let letters = |byte: u8| (!b" _-".contains(&byte)).then(|| byte.to_ascii_lowercase());
+        self.names
+            .iter()
+            .any(|name| name.bytes().filter_map(letters).eq(heading.bytes().filter_map(letters)))
     }
 
     /// If a heading names this field: the unit that it gives, which may be empty.

@@ -21,8 +21,12 @@ pub(super) fn draw(content: &Content) -> Option<String> {
         Content::Lines { x, y, series } => lines(x, y, series)?,
         Content::Bars { category, value, bars } => self::bars(category, value, bars)?,
     };
-    let layout =
-        layout.with_width(WIDTH).with_height(HEIGHT).with_label_size(14).with_tick_size(13);
+    let layout = layout
+        .with_width(WIDTH)
+        .with_height(HEIGHT)
+        .with_label_size(14)
+        .with_tick_size(13)
+        .with_tick_length(9.0);
     let svg = kuva::render_to_svg(layers, layout.with_font_family("system-ui, sans-serif"));
     // The axes span all data, so kuva's clipping would only cut the marks at the edges in half. Its
     // id also counts up over the process, which would make equal plots differ.
