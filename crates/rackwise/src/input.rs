@@ -6,13 +6,12 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use rackwise_core::sheet::lines;
 use rackwise_core::{ParseError, Reading};
 
 use crate::{Context, Error};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
-/// A line is split into cells as a whole, at 16 bytes for each.
+/// A line is split into cells as a whole, at 16 bytes for each. Up to a quarter more may pass.
 const MAX_LINE_BYTES: usize = 1 << 26;
 
 /// Reads a file and parses its text, pointing any fault at its line. The user hears the reader's notes.
@@ -45,19 +44,31 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let is_gzipped = file.fill_buf().map_err(unreadable)?.starts_with(&[0x1f, 0x8b]);
     let bytes: Box<dyn Read> =
         if is_gzipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    let mut text = String::with_capacity(size as usize);
-    // A pipe has no size, so the limit must also hold while reading.
-    let length = decoder.take(MAX_FILE_BYTES + 1).read_to_string(&mut text).map_err(unreadable)?;
-    if length as u64 > MAX_FILE_BYTES {
-        Err(too_large())
-    } else if length > MAX_LINE_BYTES && lines(&text).any(|line| line.len() > MAX_LINE_BYTES) {
-        Err(Error::file(path, "a line is past the limit of 64 MiB", "break it into shorter ones"))
-    } else if text.contains('\0') {
-        Err(Error::file(path, "this is not UTF-8 text: it holds zero bytes", "save it as UTF-8"))
-    } else {
-        Ok(text)
+    let mut decoder =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    let mut bytes = Vec::with_capacity(size as usize);
+    let too_long =
+        || Error::file(path, "a line is past the limit of 64 MiB", "break it into shorter ones");
+    // A pipe or a packed file has no size, so the limits must also hold while reading.
+    while decoder
+        .by_ref()
+        .take(MAX_LINE_BYTES as u64 / 4)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?
+        > 0
+    {
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(too_large());
+        } else if bytes.iter().rev().take_while(|byte| !b"\r\n".contains(byte)).count()
+            > MAX_LINE_BYTES
+        {
+            return Err(too_long());
+        }
     }
+    String::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'))
+        .ok_or_else(|| Error::file(path, "this is not UTF-8 text", "save it as UTF-8"))
 }
 
 /// A guess at a file's lines from its size alone, and at least 1.
@@ -68,9 +79,6 @@ pub(crate) fn lines_about(path: &Path) -> f64 {
 /// Why a file could not be read, for its user.
 pub(crate) fn unreadable(path: &Path, error: io::Error) -> Error {
     match error.kind() {
-        io::ErrorKind::InvalidData => {
-            Error::file(path, "this is not UTF-8 text", "save it as UTF-8")
-        }
         io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput => Error::file(
             path,
             format!("this packed file is damaged: {error}"),

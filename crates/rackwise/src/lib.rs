@@ -6,6 +6,7 @@ mod graph;
 mod hostfile;
 mod input;
 mod list;
+mod minutes;
 mod network;
 mod output;
 pub mod report;

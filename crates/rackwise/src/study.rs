@@ -1,13 +1,13 @@
 //! What every study is given and gives back.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 use rackwise_core::{Progress, Seed, Silent};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Error;
+use crate::minutes::Minutes;
 use crate::network::RecentNetworks;
 use crate::report::Block;
 use crate::table::Table;
@@ -148,7 +148,7 @@ pub struct Findings {
 
 pub(crate) fn findings<S: Study>(study: &S, context: &Context) -> Result<Findings, Error> {
     context.tables.iter().try_for_each(|name| check_table(S::TABLES, name))?;
-    let minutes = Minutes { observer: context.observer, notes: Mutex::default() };
+    let minutes = Minutes::new(context.observer);
     let recording = context.report.then(|| context.clone().with_observer(&minutes));
     let context = recording.as_ref().unwrap_or(context);
     let outcome = study.run(context)?;
@@ -157,48 +157,6 @@ pub(crate) fn findings<S: Study>(study: &S, context: &Context) -> Result<Finding
     let exports = study.exports(&outcome, context)?;
     let report = if context.report { minutes.added_to(study.report(&outcome)) } else { Vec::new() };
     Ok(Findings { tables, report, exports })
-}
-
-/// Passes everything on, and keeps the notes for the report.
-struct Minutes<'a> {
-    observer: &'a dyn Observer,
-    notes: Mutex<Vec<String>>,
-}
-
-impl Progress for Minutes<'_> {
-    fn advance(&self, share: f64) {
-        self.observer.advance(share);
-    }
-}
-
-impl Observer for Minutes<'_> {
-    fn stage(&self, name: &str) {
-        self.observer.stage(name);
-    }
-
-    fn note(&self, text: &str) {
-        self.observer.note(text);
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner).push(text.to_owned());
-    }
-}
-
-impl Minutes<'_> {
-    /// The notes that a report does not hold yet go right below its answer.
-    fn added_to(&self, mut report: Vec<Block>) -> Vec<Block> {
-        const MOST_NOTES: usize = 20;
-        let answer = report.iter().position(|block| matches!(block, Block::Findings(_)));
-        let said = |note: &str| matches!(answer.map(|at| &report[at]), Some(Block::Findings(all)) if all.iter().any(|it| note.starts_with(&it.text)));
-        let notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
-        let notes: Vec<Block> = notes
-            .iter()
-            .filter(|note| !said(note))
-            .take(MOST_NOTES)
-            .map(|note| Block::Note(note.clone()))
-            .collect();
-        let at = answer.map_or(0, |at| at + 1);
-        report.splice(at..at, notes);
-        report
-    }
 }
 
 pub(crate) fn check_table(tables: &[TableInfo], name: &str) -> Result<(), Error> {

@@ -9,9 +9,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rackwise::allocation::{self, graph};
 use rackwise::core::{self, ParseError, Seed, Silent, Stream};
-use rackwise::{Scenario, election, power, topology, traffic};
+use rackwise::studies::job::{Job, JobOutcome};
+use rackwise::table::Table;
+use rackwise::{Context, Scenario, Study, election, power, topology, traffic};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use sha2::{Digest, Sha256};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -105,6 +108,35 @@ fn host(name: &str) -> Result<u32, String> {
     name.strip_prefix('h').and_then(|number| number.parse().ok()).ok_or_else(String::new)
 }
 
+/// This reader is private, and is reached through its study.
+fn hostfile() -> impl Fn(&str) -> Result<JobOutcome, rackwise::Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (network, bandwidth, size) = ("star:12".parse().ok(), "1".parse().ok(), "1".parse().ok());
+    let job = Job {
+        network,
+        bandwidth,
+        size,
+        ranks: Some(2),
+        hostfile: Some(file.path().to_owned()),
+        ..Job::default()
+    };
+    move |text| {
+        std::fs::write(&file, text).unwrap();
+        job.run(&Context::new(1))
+    }
+}
+
+/// Each mutation gets a right digest, or none would get past it.
+fn shard() -> impl Fn(&str) -> Result<Table, rackwise::Error> {
+    let folder = tempfile::tempdir().unwrap();
+    move |text| {
+        let signed = format!("{text}\"{:x}\"\n", Sha256::digest(text));
+        std::fs::write(folder.path().join("shard-1-of-1.jsonl"), signed).unwrap();
+        rackwise::merge(folder.path())
+    }
+}
+
+const SHARD: &str = include_str!("command/shard-format-1.jsonl");
 const HOSTS: &str = "name,cores,speed,idle_w,first_w,max_w,saturation,count\na,4,1,100,120 W,200,3,1\nb,2,2.5,50,60,0.1kW,,2\n";
 
 parsers! {
@@ -122,6 +154,8 @@ parsers! {
     generators: str::parse::<topology::generate::Generator>, "small-world:8x8,p=1,alpha=2,best-of=2";
     designs: |text: &str| text.lines().map(|line| line.parse().map(|it: topology::generate::Generator| it.node_count())).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>(),
         "leaf-spine:leaves=4,hosts=4,oversubscription=2\nrail:servers=8,rails=2,group=4\ndragonfly:p=4,a=8,h=4\nhyperx:4x4,hosts=4\nslim-fly:q=5\njellyfish:switches=10,degree=3,hosts=1\nibt:16x16,bypass=4\nfat-tree:8\nhypercube:3";
+    hostfiles: hostfile(), "# mine\nh0 slots=2 max_slots=4\nh[1-3]*2,h5:1\n\"h9\";\n";
+    shards: shard(), &SHARD[..SHARD.trim_end().rfind('\n').unwrap() + 1];
     host_lists: topology::hostlist::expand, "login,r[1-2]n[08-10,20]x";
     election_traces: election::read::trace, "event,from,to,kind,content\nwake,0,,,\nsend,0,2,PREPARE,Prepare(0)\ndeliver,0,2,PREPARE,Prepare(0)\ndecide,1,0,,\n";
     flows: |text| traffic::read::flows(text, host), "id,src,dst,size (MB),start,after,compute,weight,cap,job\na,h0,h1,1,0,,,1,,x\nb,h1,h2,2GB,1ms,a,5ms,2,1Gbit/s,y\n";
@@ -150,7 +184,7 @@ parsers! {
     pairs: graph, "src,dst,bytes\nrank0,rank1,1MB\nrank1,rank2,5\n";
     matrices: graph, "Title\n,a,b,c\na,0,1,2kB\nb,1,-,\nc,3,4,0\n";
     stencils: str::parse::<graph::Stencil>, "stencil:4x4x2,wrap,diagonals,bytes=1MB";
-    distributions: str::parse::<core::Distribution>, "pareto:2,shape=2.5";
+    distributions: |text: &str| text.lines().map(str::parse::<core::Distribution>).collect::<Result<Vec<_>, _>>(), "pareto:2,shape=2.5\n1-3\nlog-uniform:1-1e3\nexponential:2ms";
     quantities: |text| (text.parse::<core::Bytes>().is_ok(), text.parse::<core::Seconds>().is_ok(), text.parse::<core::Bandwidth>()).2, "1.5e2 GiB/s";
     scenarios: |text| Scenario::parse(text, "s.toml".as_ref()).and_then(|it| it.to_toml()).map_err(|error| error.render(false)),
         "trials = 2\n[job]\nnetwork = ['star:4', 'a/b']\nthen = { each = [[], ['x']] }\nranks = { from = 2, to = 8, times = 2 }\nsize = { from = '1B', to = 5, count = 3 }\ncompute = { from = 0, to = 1, step = 0.5 }\n";

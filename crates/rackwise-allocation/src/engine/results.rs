@@ -40,7 +40,7 @@ pub struct Run {
     pub spans_until: f64,
 }
 
-/// The mean and the tail of a figure. A percentile is a value that occurred, less than 1% above the true one.
+/// The mean and the tail of a figure. A percentile is a value that occurred, less than 1% below the true one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Percentiles {
     /// If there is a warm-up, with an interval from the means of 20 batches of successive jobs.

@@ -122,7 +122,7 @@ impl Tally {
 
 /// A histogram whose bins are the leading bits of a value, 128 for each doubling from 2^-40 to 2^60.
 struct Figure {
-    /// Each bin's count and greatest value.
+    /// Each bin's count and least value, which keeps a wait of 0 and a slowdown of 1 exact.
     bins: Vec<(u64, f64)>,
     batches: [(f64, f64); BATCHES],
 }
@@ -132,7 +132,7 @@ impl Figure {
     const BINS: usize = 100 << 7;
 
     fn new() -> Self {
-        Self { bins: vec![(0, 0.0); Self::BINS], batches: [(0.0, 0.0); BATCHES] }
+        Self { bins: vec![(0, f64::INFINITY); Self::BINS], batches: [(0.0, 0.0); BATCHES] }
     }
 
     #[inline]
@@ -140,7 +140,7 @@ impl Figure {
         let bin = &mut self.bins[((value.to_bits() >> 45).saturating_sub(Self::FIRST_BIN)
             as usize)
             .min(Self::BINS - 1)];
-        *bin = (bin.0 + 1, if value > bin.1 { value } else { bin.1 });
+        *bin = (bin.0 + 1, if value < bin.1 { value } else { bin.1 });
         self.batches[batch] = (self.batches[batch].0 + value, self.batches[batch].1 + 1.0);
     }
 

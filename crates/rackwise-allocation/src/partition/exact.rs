@@ -3,10 +3,10 @@
 use super::metric::Metric;
 use crate::Graph;
 
-/// The search is tried up to this size. It nearly always ends in time up to about 16 vertices.
 const MOST_VERTICES: usize = 24;
 const MOST_PARTS: usize = 64;
-const MOST_STEPS: usize = 20_000_000;
+/// A search gets the first if it is small enough to nearly always end, and otherwise the second.
+const STEPS: [usize; 2] = [20_000_000, 1_000_000];
 
 /// Improves on `known`, if it can, and says whether nothing better exists.
 pub(crate) fn improve<M: Metric>(
@@ -36,7 +36,25 @@ pub(crate) fn improve<M: Metric>(
     }
     let best = known.map(|parts| (graph.cost(&parts, |a, b| metric.between(a, b)), parts));
     let (costs, parts) = (vec![vec![0; caps.len()]; count], vec![0; count]);
+    let parts_alike = |a: u32, b: u32| {
+        let mut others = (0..caps.len() as u32).filter(|other| ![a, b].contains(other));
+        caps[a as usize] == caps[b as usize]
+            && others.all(|other| metric.between(a, other) == metric.between(b, other))
+    };
+    let twins = (0..caps.len() as u32)
+        .map(|part| (0..part).rfind(|&other| parts_alike(part, other)).map(|other| other as usize))
+        .collect();
+    let floors = floors(graph, metric, caps, &order);
+    let is_small = if M::IS_CUT {
+        count <= 16
+    } else {
+        (caps.len() as u64).checked_pow(count as u32).is_some_and(|ways| ways <= 1 << 32)
+    };
+    let most_steps = STEPS[usize::from(!is_small)];
     let mut search = Search {
+        twins,
+        floors,
+        most_steps,
         graph,
         metric,
         caps,
@@ -49,7 +67,26 @@ pub(crate) fn improve<M: Metric>(
         steps: 0,
     };
     search.extend(0, 0);
-    (search.best.map(|best| best.1), search.steps <= MOST_STEPS)
+    (search.best.map(|best| best.1), search.steps <= most_steps)
+}
+
+/// For each depth, the least cost of the edges among the vertices still to come: those whose ends fit no part together.
+fn floors(graph: &Graph, metric: &impl Metric, caps: &[u64], order: &[usize]) -> Vec<u128> {
+    let pairs = (0..caps.len() as u32).flat_map(|a| (0..a).map(move |b| metric.between(a, b)));
+    let (nearest, largest) = (pairs.min().unwrap_or(0), caps.iter().copied().max().unwrap_or(0));
+    let among = |rest: &[usize]| {
+        let apart = |&vertex: &usize| {
+            let edges = graph.edges(vertex).filter(move |edge| {
+                (edge.0 as usize) < vertex && rest.contains(&(edge.0 as usize))
+            });
+            edges
+                .filter(move |edge| graph.weight(vertex) + graph.weight(edge.0 as usize) > largest)
+                .map(|edge| u128::from(edge.1))
+                .sum::<u128>()
+        };
+        rest.iter().map(apart).sum::<u128>() * u128::from(nearest)
+    };
+    (0..=order.len()).map(|depth| among(&order[depth..])).collect()
 }
 
 struct Search<'a, M> {
@@ -57,6 +94,10 @@ struct Search<'a, M> {
     metric: &'a M,
     caps: &'a [u64],
     order: Vec<usize>,
+    /// For each part, the last before it that could stand in for it.
+    twins: Vec<Option<usize>>,
+    floors: Vec<u128>,
+    most_steps: usize,
     /// What each vertex would add in each part, through its edges to those that have one.
     costs: Vec<Vec<u128>>,
     parts: Vec<u32>,
@@ -88,8 +129,8 @@ impl<M: Metric> Search<'_, M> {
             0
         };
         if must_fill > left
-            || self.steps > MOST_STEPS
-            || self.best.as_ref().is_some_and(|best| cost + bound >= best.0)
+            || self.steps > self.most_steps
+            || self.best.as_ref().is_some_and(|best| cost + bound + self.floors[depth] >= best.0)
         {
             return;
         }
@@ -98,10 +139,7 @@ impl<M: Metric> Search<'_, M> {
             return;
         };
         let is_twin = |part: usize| {
-            M::IS_CUT
-                && (0..part).any(|other| {
-                    self.sizes[part] + self.sizes[other] == 0 && self.caps[other] == self.caps[part]
-                })
+            self.twins[part].is_some_and(|other| self.sizes[part] + self.sizes[other] == 0)
         };
         let mut choices: Vec<usize> =
             (0..count).filter(|part| fits(vertex, part) && !is_twin(*part)).collect();

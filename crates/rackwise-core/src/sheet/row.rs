@@ -62,7 +62,7 @@ impl<'a> Row<'a> {
         if self.sheet.header.is_some() {
             self.cells.iter_mut().for_each(|cell| *cell = unguarded(cell));
         }
-        match self.cells.get(self.sheet.width) {
+        match self.cells.iter().skip(self.sheet.width).find(|cell| !cell.is_empty()) {
             Some(extra) => Err(ParseError::at(
                 self.sheet.text,
                 extra,

@@ -4,6 +4,7 @@ use quick_xml::escape::unescape;
 use rackwise_core::ParseError;
 
 use super::attributed::{Attributed, Item};
+use super::xml::DEEPEST;
 use crate::{Network, Reading};
 
 /// Whether a `graph [` comes after at most a few other keys.
@@ -32,6 +33,14 @@ pub fn gml(text: &str) -> Result<Reading<Network>, ParseError> {
             ));
         };
         if value == "[" {
+            if open.len() == DEEPEST {
+                return Err(ParseError::at(
+                    text,
+                    key,
+                    format!("lists nest past the limit of {DEEPEST} levels"),
+                    "check that each [ has its ]",
+                ));
+            }
             open.push(
                 ["graph", "node", "edge"]
                     .into_iter()

@@ -7,7 +7,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 use rackwise_core::ParseError;
 
-const DEEPEST: usize = 100;
+pub(super) const DEEPEST: usize = 100;
 
 pub(super) struct Element<'a> {
     /// Its name without a prefix, and its parent's.

@@ -90,15 +90,18 @@ fn lines(x: &Axis, y: &Axis, all: &[Series]) -> Option<(Vec<Layer>, Layout)> {
     }
     bands.extend(layers);
     let (across, up) = (range(x, &xs)?, range(y, &ys)?);
+    // A logarithmic axis has ticks at 1, 2 and 5, of which a short one may hold only one.
+    let [log_x, log_y] =
+        [(x, across), (y, up)].map(|(axis, (low, high))| axis.log && high >= 5.0 * low);
     let mut layout = Layout::new(across, up).with_ticks(6);
     // Left alone, a logarithmic axis grows to whole powers of ten, and is often half empty.
-    if x.log {
+    if log_x {
         layout = layout.with_x_axis_min(across.0 / 1.2).with_x_axis_max(across.1 * 1.2);
     }
-    if y.log {
+    if log_y {
         layout = layout.with_y_axis_min(up.0 / 1.2).with_y_axis_max(up.1 * 1.2);
     }
-    (layout.log_x, layout.log_y) = (x.log, y.log);
+    (layout.log_x, layout.log_y) = (log_x, log_y);
     Some((bands, with_y_axis(layout, y).with_x_label(&x.label).with_x_tick_format(ticks(x))))
 }
 

@@ -10,7 +10,8 @@ use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue, Deserializer};
 
 use super::setting::{Kind, Setting};
-use super::{range, toml_fault, toml_value};
+use super::write::toml_value;
+use super::{range, toml_fault};
 use crate::studies::AnyStudy;
 use crate::table::Cell;
 
@@ -79,6 +80,10 @@ impl<'a> Written<'a> {
             ));
         }
         Ok(Some(Self { setting: setting.clone(), key: key.clone(), samples, range }))
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.range.as_ref().map_or(self.samples.len(), |(numbers, _)| numbers.len())
     }
 
     /// Checks each value as a setting of this kind of study.

@@ -1,20 +1,23 @@
 //! A study with its settings as a TOML file.
 
 mod axis;
+mod examples;
 mod range;
 mod schema;
 mod setting;
+mod write;
 
 use std::path::{Path, PathBuf};
 
 use rackwise_core::{ParseError, cause_and_remedy, closest};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub(crate) use self::axis::Axis;
 use self::axis::Written;
+pub use self::examples::EXAMPLES;
 pub use self::schema::schema;
 use self::setting::Setting;
 use crate::input::read_text;
@@ -27,24 +30,6 @@ const MAX_RUNS: usize = 2_000_000;
 
 /// The version of the scenario format that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
-
-/// The built-in scenarios, by name. The first line of each is a comment that says what it asks.
-pub const EXAMPLES: &[(&str, &str)] = &[
-    ("job", include_str!("../../scenarios/job.toml")),
-    ("sweep", include_str!("../../scenarios/sweep.toml")),
-    ("topology", include_str!("../../scenarios/topology.toml")),
-    ("decay", include_str!("../../scenarios/decay.toml")),
-    ("cascade", include_str!("../../scenarios/cascade.toml")),
-    ("election", include_str!("../../scenarios/election.toml")),
-    ("delay", include_str!("../../scenarios/delay.toml")),
-    ("flows", include_str!("../../scenarios/flows.toml")),
-    ("energy", include_str!("../../scenarios/energy.toml")),
-    ("fit", include_str!("../../scenarios/fit.toml")),
-    ("allocate", include_str!("../../scenarios/allocate.toml")),
-    ("orphans", include_str!("../../scenarios/orphans.toml")),
-    ("partition", include_str!("../../scenarios/partition.toml")),
-    ("place", include_str!("../../scenarios/place.toml")),
-];
 
 /// Everything that decides a run's results.
 #[derive(Debug, Clone)]
@@ -134,33 +119,38 @@ impl Scenario {
             ));
         };
         let last_at = swept.last().map_or(trials_at.clone(), |axis| axis.key.span());
-        let axes: Vec<Axis> =
-            swept.into_iter().map(|axis| axis.into_axis(text, &study)).collect::<Result<_, _>>()?;
-        match axes
+        match swept
             .iter()
-            .fold(file.trials.unwrap_or(1), |runs, axis| runs.saturating_mul(axis.values.len()))
+            .fold(file.trials.unwrap_or(1), |runs, axis| runs.saturating_mul(axis.count()))
         {
-            0 => Err(ParseError::in_span(
-                text,
-                trials_at,
-                "no trial gives no result",
-                "give 1 or more",
-            )),
-            1..=MAX_RUNS => Ok(Self {
-                title: file.title,
-                seed: file.seed.unwrap_or(1),
-                table: file.table,
-                trials: file.trials,
-                axes,
-                ..Self::new(study)
-            }),
-            _ => Err(ParseError::in_span(
-                text,
-                last_at,
-                format!("the sweep passes the limit of {MAX_RUNS} runs"),
-                "use fewer values or trials",
-            )),
+            0 => {
+                return Err(ParseError::in_span(
+                    text,
+                    trials_at,
+                    "no trial gives no result",
+                    "give 1 or more",
+                ));
+            }
+            1..=MAX_RUNS => {}
+            _ => {
+                return Err(ParseError::in_span(
+                    text,
+                    last_at,
+                    format!("the sweep passes the limit of {MAX_RUNS} runs"),
+                    "use fewer values or trials",
+                ));
+            }
         }
+        let axes =
+            swept.into_iter().map(|axis| axis.into_axis(text, &study)).collect::<Result<_, _>>()?;
+        Ok(Self {
+            title: file.title,
+            seed: file.seed.unwrap_or(1),
+            table: file.table,
+            trials: file.trials,
+            axes,
+            ..Self::new(study)
+        })
     }
 
     /// Whether it runs its study more than once, or says that it could.
@@ -220,36 +210,6 @@ impl Scenario {
                 !value.is_null() && self.axes.iter().all(|axis| axis.key() != key)
             })
             .collect())
-    }
-
-    /// The scenario as TOML. Its paths are absolute, so it runs from any folder.
-    pub fn to_toml(&self) -> Result<String, Error> {
-        self.toml_with(absolute)
-    }
-
-    /// The same for showing to others: files go by their names, without the user's folders.
-    pub(crate) fn to_toml_without_folders(&self) -> Result<String, Error> {
-        self.toml_with(|path| path.file_name().unwrap_or_default().into())
-    }
-
-    fn toml_with(&self, rewrite: impl Fn(&Path) -> PathBuf) -> Result<String, Error> {
-        let mut scenario = self.clone();
-        scenario.change_files(|path| *path = rewrite(path));
-        let mut top = ScenarioFile::default();
-        (top.version, top.seed, top.trials) = (Some(FORMAT_VERSION), Some(self.seed), self.trials);
-        (top.title, top.table) =
-            (self.title.clone(), Some(self.shown().to_owned()).filter(|name| name != "summary"));
-        let mut text =
-            format!("{}\n[{}]\n", toml::to_string(&top).map_err(unwritable)?, self.study.name());
-        let (settings, mut fixed) = (settings_of(self.study.name()), scenario.fixed_settings()?);
-        fixed.sort_by_key(|(key, _)| settings.iter().position(|setting| setting.key() == key));
-        let fixed = fixed.iter().map(|(key, value)| (key.as_str(), toml_value(value)));
-        for (key, value) in
-            fixed.chain(scenario.axes.iter().map(|axis| (axis.key(), axis.to_toml())))
-        {
-            text += &format!("{key} = {}\n", value.map_err(unwritable)?);
-        }
-        Ok(text)
     }
 
     /// The file that the scenario came from.
@@ -319,12 +279,6 @@ fn settings_of(study: &str) -> Vec<Setting> {
 
 fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
-}
-
-fn toml_value(value: &impl Serialize) -> Result<String, toml::ser::Error> {
-    let mut text = String::new();
-    value.serialize(toml::ser::ValueSerializer::new(&mut text))?;
-    Ok(text)
 }
 
 fn unwritable(error: impl std::error::Error + Send + Sync + 'static) -> Error {

@@ -138,7 +138,7 @@ fn no_placement_gives_a_server_more_ranks_than_its_hostfile() {
         ("gpu01*1,gpu02*1", ""),
         ("\"gpu01\";\n;\ngpu02;", "--ranks 2"),
     ] {
-        for placement in ["in-order", "placed", "scattered"] {
+        for placement in ["in-order", "placed", "reordered", "scattered"] {
             let rows = pod()
                 .with("h", text)
                 .rows(&format!("{POD} --hostfile h {flags} --placement {placement}"));

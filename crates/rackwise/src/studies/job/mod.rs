@@ -182,6 +182,8 @@ pub enum Placement {
     InOrder,
     /// Where `rackwise place` puts them
     Placed,
+    /// Keep together the ranks that would share a server, and let `place` choose their servers
+    Reordered,
     /// Fill random servers, as a scheduler does that knows no topology
     Scattered,
 }

@@ -1,6 +1,5 @@
 //! Works out as much about a job as is wanted.
 
-use clap::ValueEnum;
 use foldhash::HashSet;
 use rackwise_core::{Seed, Task};
 use rackwise_topology::{Failures, Network, NodeId};
@@ -188,8 +187,8 @@ fn compare(
             timings.push(Timing { placement, avoids_failures, hosts, seconds });
             Ok::<(), Error>(())
         };
-    for placement in Placement::value_variants().iter().filter(|&&it| it != own.placement) {
-        add(*placement, false, choice.hosts(*placement, steps, &stage.network, context))?;
+    for placement in choice.placements().filter(|&it| it != own.placement) {
+        add(placement, false, choice.hosts(placement, steps, &stage.network, context))?;
     }
     if !stage.failed_links.is_empty() {
         let left = stage.network.without(&Failures {
@@ -197,7 +196,11 @@ fn compare(
             links: stage.failed_links.iter().copied().collect(),
         });
         let choice = Choice::new(pool, |host| is_free(host) && left.degree(host) > 0);
-        add(Placement::Placed, true, choice.hosts(Placement::Placed, steps, &left, context))?;
+        for placement in
+            choice.placements().filter(|it| matches!(it, Placement::Placed | Placement::Reordered))
+        {
+            add(placement, true, choice.hosts(placement, steps, &left, context))?;
+        }
     }
     let own = own.seconds.unwrap_or(f64::INFINITY);
     let merit = |it: &Timing| {

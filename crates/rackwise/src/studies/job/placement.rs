@@ -1,5 +1,6 @@
 //! Other ways to put the ranks on a pool's servers.
 
+use clap::ValueEnum;
 use rackwise_allocation::{Capacity, Graph, MAX_PLACED_HOSTS, place};
 use rackwise_topology::{HostHops, Network, NodeId};
 use rackwise_traffic::Step;
@@ -46,11 +47,21 @@ impl<'a> Choice<'a> {
         self.ranks.len().div_ceil(self.slots)
     }
 
+    /// The placements that can differ here. With one rank on each server, reordering is placing.
+    pub(super) fn placements(&self) -> impl Iterator<Item = Placement> {
+        Placement::value_variants()
+            .iter()
+            .copied()
+            .filter(|&it| it != Placement::Reordered || self.slots > 1)
+    }
+
     /// Whether there are servers enough for a placement, and not too many.
-    pub(super) fn allows(&self, placement: Placement) -> bool {
+    fn allows(&self, placement: Placement) -> bool {
         match placement {
             Placement::InOrder => true,
-            Placement::Placed => self.servers_needed() <= self.servers.len().min(MAX_PLACED_HOSTS),
+            Placement::Placed | Placement::Reordered => {
+                self.servers_needed() <= self.servers.len().min(MAX_PLACED_HOSTS)
+            }
             Placement::Scattered => self.servers_needed() <= self.servers.len(),
         }
     }
@@ -75,7 +86,8 @@ impl<'a> Choice<'a> {
         }
         let moved = match placement {
             Placement::InOrder => Vec::new(),
-            Placement::Placed => self.placed(steps, network, context)?,
+            Placement::Placed => self.placed(1, steps, network, context)?,
+            Placement::Reordered => self.placed(self.slots, steps, network, context)?,
             Placement::Scattered => {
                 let mut servers = self.servers.clone();
                 servers.shuffle(&mut context.seed.child(1).stream());
@@ -87,16 +99,19 @@ impl<'a> Choice<'a> {
         Ok(self.pool.hosts(&servers))
     }
 
-    /// The server of each rank that may move.
+    /// The server of each rank that may move. They move in bundles of so many.
     fn placed(
         &self,
+        bundle: usize,
         steps: &[Step],
         network: &Network,
         context: &Context,
     ) -> Result<Vec<u32>, Error> {
         let blame = |error| Error::from_model("placement", error);
         let mut vertices = vec![None; self.pool.in_order.len()];
-        (0..).zip(&self.ranks).for_each(|(vertex, &rank)| vertices[rank as usize] = Some(vertex));
+        (0..)
+            .zip(&self.ranks)
+            .for_each(|(place, &rank)| vertices[rank as usize] = Some(place / bundle as u32));
         let sent = steps.iter().flat_map(|step| {
             step.transfers.iter().map(|it| (it.from, it.to, it.bytes * step.repeats as f64))
         });
@@ -109,7 +124,8 @@ impl<'a> Choice<'a> {
         let mut traffic: Vec<(u32, u32, u64)> = traffic.collect();
         traffic.sort_by_key(|transfer| std::cmp::Reverse(transfer.2));
         traffic.truncate(MOST_TRANSFERS_A_RANK * self.ranks.len());
-        let graph = Graph::from_traffic(self.ranks.len(), traffic).map_err(blame)?;
+        let graph =
+            Graph::from_traffic(self.ranks.len().div_ceil(bundle), traffic).map_err(blame)?;
 
         // Distances grow as the square of the servers, and a small job needs few to choose from.
         let servers = &self.servers
@@ -120,10 +136,11 @@ impl<'a> Choice<'a> {
         let placed = place(
             &graph,
             &HostHops { network, hosts: &hosts },
-            Capacity::Slots(self.slots as u64),
+            Capacity::Slots((self.slots / bundle) as u64),
             context.seed,
             context.observer,
         );
-        Ok(placed.map_err(blame)?.hosts.into_iter().map(|host| servers[host as usize]).collect())
+        let hosts = placed.map_err(blame)?.hosts;
+        Ok((0..self.ranks.len()).map(|place| servers[hosts[place / bundle] as usize]).collect())
     }
 }

@@ -129,6 +129,7 @@ fn placement(outcome: &JobOutcome) -> Option<Finding> {
         _ if best.avoids_failures => "Placing the ranks round the failures",
         Placement::InOrder => "Filling the servers in order",
         Placement::Placed => "Placing the ranks by their traffic",
+        Placement::Reordered => "Choosing the servers by their traffic",
         Placement::Scattered => "Scattering the ranks over random servers",
     };
     let gain = match own.seconds.map(|own| 1.0 - seconds / own) {
@@ -177,10 +178,17 @@ fn failures(outcome: &JobOutcome) -> Option<Finding> {
 
 fn risk(outcome: &JobOutcome) -> Option<Finding> {
     let (risk, seconds) = (outcome.risk?, outcome.timing.seconds.filter(|&it| it > 0.0)?);
+    let otherwise = match risk.seconds / seconds - 1.0 {
+        longer if longer >= 1e-4 => format!("is otherwise {} longer on average", percent(longer)),
+        _ => "is otherwise hardly slowed".to_owned(),
+    };
+    let chance = if risk.cut_off > 0.0 && risk.cut_off < 1e-6 {
+        "less than one in a million".to_owned()
+    } else {
+        percent(risk.cut_off)
+    };
     let text = format!(
-        "At the given rates of failure, a run is cut off with a chance of {}, and is otherwise {} longer on average.",
-        percent(risk.cut_off),
-        percent(risk.seconds / seconds - 1.0)
+        "At the given rates of failure, a run is cut off with a chance of {chance}, and {otherwise}."
     );
     Some(if risk.slowing > 0.5 {
         Tone::Warning.says(format!("{text} The last figure is rough: it counts each failure alone, and {} that slow the job are expected in a run.", rounded(risk.slowing, 2)))
