@@ -184,7 +184,7 @@ parsers! {
     pairs: graph, "src,dst,bytes\nrank0,rank1,1MB\nrank1,rank2,5\n";
     matrices: graph, "Title\n,a,b,c\na,0,1,2kB\nb,1,-,\nc,3,4,0\n";
     stencils: str::parse::<graph::Stencil>, "stencil:4x4x2,wrap,diagonals,bytes=1MB";
-    distributions: |text: &str| text.lines().map(str::parse::<core::Distribution>).collect::<Result<Vec<_>, _>>(), "pareto:2,shape=2.5\n1-3\nlog-uniform:1-1e3\nexponential:2ms";
+    distributions: |text: &str| text.lines().map(str::parse::<core::Distribution>).collect::<Result<Vec<_>, _>>(), "pareto:2,shape=2.5\n1-3\nlog-uniform:1-1e3\nexponential:2";
     quantities: |text| (text.parse::<core::Bytes>().is_ok(), text.parse::<core::Seconds>().is_ok(), text.parse::<core::Bandwidth>()).2, "1.5e2 GiB/s";
     scenarios: |text| Scenario::parse(text, "s.toml".as_ref()).and_then(|it| it.to_toml()).map_err(|error| error.render(false)),
         "trials = 2\n[job]\nnetwork = ['star:4', 'a/b']\nthen = { each = [[], ['x']] }\nranks = { from = 2, to = 8, times = 2 }\nsize = { from = '1B', to = 5, count = 3 }\ncompute = { from = 0, to = 1, step = 0.5 }\n";
