@@ -124,13 +124,23 @@ fn case(
         .prop_map(|(capacities, flows, changes)| Case { capacities, flows, changes })
 }
 
-/// Ordinary numbers; small whole ones, which give many ties; and capacities from 1e-3 to 1e9.
+/// A crowd whose every event moves most rates, and then a flow of a far greater or lesser weight.
+fn crowd() -> impl Strategy<Value = Case> {
+    let busy = case(0.1..10.0, 2.0..3.0).prop_filter("a crowd", |case| case.flows.len() > 20);
+    (busy, -9.0..9.0, 1.0..40.0).prop_map(|(mut case, power, start)| {
+        (case.flows[0].weight, case.flows[0].start) = (10f64.powf(power), start);
+        case
+    })
+}
+
+/// Ordinary numbers; small whole ones, which give many ties; capacities from 1e-3 to 1e9; and crowds.
 fn any_case() -> impl Strategy<Value = Case> {
     let whole = || (1..4).prop_map(f64::from);
     prop_oneof![
         case(0.1..10.0, 0.5..5.0),
         case(whole(), whole()),
-        case(0.1..10.0, (-3.0..9.0).prop_map(|power| 10f64.powf(power)))
+        case(0.1..10.0, (-3.0..9.0).prop_map(|power| 10f64.powf(power))),
+        crowd()
     ]
 }
 

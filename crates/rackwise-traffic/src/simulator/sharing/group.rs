@@ -3,11 +3,14 @@
 //! They share one clock and one list of the resources that they cross, so that a change of level
 //! visits no activity.
 
-use super::resource::User;
 use super::{Activity, Standing, choose, finite, greater};
+
+/// The crossings are listed afresh after so many amendments, which clears their rounding errors.
+const MOST_AMENDMENTS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Group {
+    pub(super) members: Vec<u32>,
     /// What each has done for each unit of weight, from its standing until the time `since`.
     progress: f64,
     since: f64,
@@ -17,6 +20,9 @@ pub(super) struct Group {
     pub(super) is_untimed: bool,
     /// The resources that they use, with their weight on each. Empty until it is needed.
     pub(super) crossings: Vec<(u32, f64)>,
+    /// Their weight on their owner, while the crossings are listed.
+    pub(super) weight: f64,
+    amendments: u8,
 }
 
 impl Group {
@@ -44,31 +50,66 @@ impl Group {
 
     /// Moves the progress into the members' standings. Starting from 0 again with each change of
     /// members keeps a small activity from being lost in the rounding of a long one.
-    pub(super) fn commit(&mut self, index: u32, users: &[User], standings: &mut [Standing]) {
+    pub(super) fn commit(&mut self, standings: &mut [Standing]) {
         let (progress, mut least) = (std::mem::take(&mut self.progress), f64::INFINITY);
-        for user in users {
-            let standing = &mut standings[user.activity as usize];
-            let is_member = standing.is_held_by(index, user);
-            standing.credit(choose(is_member, progress, 0.0));
-            least = choose(is_member & (standing.left < least), standing.left, least);
+        for &member in &self.members {
+            let standing = &mut standings[member as usize];
+            standing.credit(progress);
+            least = if standing.left < least { standing.left } else { least };
         }
         self.least_left = least;
     }
 
     /// Lists the crossings. `slots` is scratch space, with an entry for each resource.
-    pub(super) fn cross<'a>(
+    pub(super) fn cross(&mut self, index: u32, activities: &[Activity], slots: &mut [u32]) {
+        for &member in &self.members {
+            add(&mut self.crossings, &activities[member as usize], 1.0, slots);
+        }
+        self.weight = self.crossings.get(slots[index as usize] as usize).map_or(0.0, |own| own.1);
+        self.amendments = self.members.len().min(MOST_AMENDMENTS) as u8;
+    }
+
+    /// Brings the crossings up to date after a member joined or, with a `sign` of -1, left. Those
+    /// with a `negligible` weight go.
+    pub(super) fn amend(
         &mut self,
-        members: impl Iterator<Item = &'a Activity>,
+        index: u32,
+        member: &Activity,
+        sign: f64,
+        negligible: f64,
         slots: &mut [u32],
     ) {
-        for on in members.flat_map(|activity| &activity.uses) {
-            let slot = &mut slots[on.resource as usize];
-            match self.crossings.get_mut(*slot as usize) {
-                Some((resource, weight)) if *resource == on.resource => *weight += on.weight,
-                _ => {
-                    *slot = self.crossings.len() as u32;
-                    self.crossings.push((on.resource, on.weight));
-                }
+        if self.amendments == 0 || self.members.len() < 2 || self.crossings.is_empty() {
+            return self.crossings.clear();
+        }
+        self.amendments -= 1;
+        (0..).zip(&self.crossings).for_each(|(slot, crossing)| slots[crossing.0 as usize] = slot);
+        add(&mut self.crossings, member, sign, slots);
+        self.weight = self.crossings[slots[index as usize] as usize].1;
+        for on in &member.uses {
+            let slot = slots[on.resource as usize];
+            if self
+                .crossings
+                .get(slot as usize)
+                .is_some_and(|it| it.0 == on.resource && it.1 < negligible)
+            {
+                slots[self.crossings[self.crossings.len() - 1].0 as usize] = slot;
+                self.crossings.swap_remove(slot as usize);
+            }
+        }
+    }
+}
+
+/// `slots` has the place of each resource among the `crossings`, and anything for the others.
+#[inline]
+fn add(crossings: &mut Vec<(u32, f64)>, member: &Activity, sign: f64, slots: &mut [u32]) {
+    for on in &member.uses {
+        let slot = &mut slots[on.resource as usize];
+        match crossings.get_mut(*slot as usize) {
+            Some((resource, weight)) if *resource == on.resource => *weight += sign * on.weight,
+            _ => {
+                *slot = crossings.len() as u32;
+                crossings.push((on.resource, on.weight));
             }
         }
     }

@@ -5,22 +5,17 @@
 //! resource owns share its level.
 //!
 //! Progressive filling finds that by raising a water mark from zero, and freezing the users of each
-//! resource as it fills. After a change, we replay only the resources whose part in that differs,
-//! in the order of the mark:
-//!
-//! - A resource that fills *earlier* than before **settles** there: it takes over all its users that
-//!   are not below the mark.
-//! - One that fills *later* **raises** what it owns, when the mark reaches its old level.
-//!
-//! Either touches the other resources of the activities that change. This ends: a resource settles
-//! at most once in a replay, and it can need another raise only after some level fell, which takes a
-//! settling.
+//! resource as it fills. Where a change moves few levels, [`replay`] visits only those. Where it moves
+//! many, as in an all-to-all, [`refill`] passes over all at a fraction of the cost for each.
 
 mod group;
+mod refill;
+mod replay;
 mod resource;
 
 use self::group::Group;
-use self::resource::{Filling, Resource, User};
+use self::refill::Refill;
+use self::resource::{Resource, User};
 use rackwise_core::KeyedQueue;
 
 /// Levels and loads that agree to this share are equal. It is a few hundred rounding errors.
@@ -38,6 +33,9 @@ pub(super) struct Sharing {
     standings: Vec<Standing>,
     spare_activities: Vec<u32>,
     now: f64,
+    /// Whether anything has changed since the last balance.
+    is_unfair: bool,
+    refill: Refill,
     replay: u32,
     touched: Vec<u32>,
     /// Resources to look at in this replay, by the mark at which to do so.
@@ -52,8 +50,8 @@ pub(super) struct Sharing {
 #[derive(Clone, Copy)]
 struct Standing {
     owner: u32,
-    /// The use by which the owner holds it, as an activity may use a resource twice.
-    holder: u32,
+    /// Its place among the members of its owner's group.
+    seat: u32,
     /// What it has done and has left for each unit of weight, but for its group's progress.
     served: f64,
     left: f64,
@@ -63,11 +61,6 @@ impl Standing {
     #[inline]
     fn level(&self, levels: &[f64]) -> f64 {
         *levels.get(self.owner as usize).unwrap_or(&f64::INFINITY)
-    }
-
-    #[inline]
-    fn is_held_by(&self, resource: u32, user: &User) -> bool {
-        (self.owner == resource) & (self.holder == user.place)
     }
 
     #[inline]
@@ -84,6 +77,8 @@ pub(super) struct Activity {
     pub(super) amount: f64,
     /// Since when it has had its owner.
     held_from: f64,
+    /// The use by which its owner holds it.
+    holder: u32,
     pub(super) uses: Vec<Use>,
 }
 
@@ -111,6 +106,7 @@ impl Sharing {
         self.levels.push(f64::INFINITY);
         self.groups.push(Group::default());
         self.slots.push(0);
+        self.refill.grow();
         self.agenda.grow();
         self.dues.grow();
         self.resources.len() as u32 - 1
@@ -120,6 +116,8 @@ impl Sharing {
         let resource = &mut self.resources[index as usize];
         (resource.capacity, resource.owned_weight, resource.pressed) = (capacity, 0.0, true);
         resource.touch(index, true, &mut self.touched);
+        self.refill.forget(index);
+        self.is_unfair = true;
     }
 
     pub(super) fn advance_to(&mut self, time: f64) {
@@ -135,7 +133,7 @@ impl Sharing {
         weight: f64,
         uses: impl Iterator<Item = (u32, f64)>,
     ) -> u32 {
-        let standing = Standing { owner: NOBODY, holder: 0, served: 0.0, left: amount / weight };
+        let standing = Standing { owner: NOBODY, seat: 0, served: 0.0, left: amount / weight };
         let id = self.spare_activities.pop().unwrap_or_else(|| {
             self.activities.push(Activity::default());
             self.standings.push(standing);
@@ -156,7 +154,9 @@ impl Sharing {
             resource.users.push(User { activity: id, place, weight });
             (resource.unplaced, resource.pressed) = (resource.unplaced + 1, true);
             resource.touch(index, true, &mut self.touched);
+            self.refill.add_use(index, weight);
         }
+        self.is_unfair = true;
         id
     }
 
@@ -181,7 +181,9 @@ impl Sharing {
                 resource.load - weight * finite(level)
             };
             resource.touch(index, resource.owned > 0, &mut self.touched);
+            self.refill.remove_use(index);
         }
+        self.is_unfair = true;
         self.spare_activities.push(id);
         &self.activities[id as usize]
     }
@@ -210,138 +212,29 @@ impl Sharing {
         while self.next_end() <= latest
             && let Some((_, index)) = self.dues.pop()
         {
-            let (resource, group) = (&self.resources[index as usize], &self.groups[index as usize]);
-            let is_over = |user: &&User| {
-                let standing = self.standings[user.activity as usize];
-                standing.is_held_by(index, user)
-                    && group.end(standing.left, resource.level) <= latest
-            };
-            ended.extend(resource.users.iter().filter(is_over).map(|user| user.activity));
+            let (group, level) = (&self.groups[index as usize], self.levels[index as usize]);
+            let is_over =
+                |&&id: &&u32| group.end(self.standings[id as usize].left, level) <= latest;
+            ended.extend(group.members.iter().filter(is_over));
         }
     }
 
     /// Makes the sharing fair again after any number of changes.
     pub(super) fn balance(&mut self) {
-        self.replay += 1;
-        let mut mark = 0.0f64;
-        loop {
-            while let Some(index) = self.touched.pop() {
-                self.consider(index);
-            }
-            let Some((at, index)) = self.agenda.pop() else { break };
-            let resource = &mut self.resources[index as usize];
-
-            resource.scheduled = f64::INFINITY;
-            if resource.is_slack() {
-                continue;
-            }
-            mark = mark.max(at);
-            let (old, Filling { level, overtaken }) =
-                (resource.level, resource.filling(index, &self.standings, &self.levels));
-            let level = level.max(mark);
-            if level == f64::INFINITY || (!overtaken && (level - old).abs() <= TOLERANCE * level) {
-                continue;
-            } else if level <= mark * (1.0 + TOLERANCE) {
-                self.settle(index, level, mark);
-            } else if old > mark {
-                self.schedule(index, level.min(old));
-            } else {
-                self.set_level(index, level);
-                if overtaken {
-                    self.schedule(index, level);
-                }
-            }
+        if std::mem::take(&mut self.is_unfair) {
+            let moved = if self.prepare_refill() { self.refill() } else { self.replay() };
+            self.refill.learn(moved);
         }
-        while let Some(index) = self.regrouped.pop() {
-            self.groups[index as usize].is_untimed = false;
-            self.commit(index);
-        }
-    }
-
-    /// Puts a touched resource on the agenda, if its part in the filling may have changed.
-    #[inline]
-    fn consider(&mut self, index: u32) {
-        let resource = &mut self.resources[index as usize];
-        (resource.touched, resource.is_known) = (false, false);
-        if resource.settled_in == self.replay {
-            return;
-        }
-        let fills_at = match resource.estimate() {
-            Some(bound) => greater(bound, 0.0),
-            None if resource.pressed => {
-                resource.filling(index, &self.standings, &self.levels).level
-            }
-            None => f64::INFINITY,
-        };
-        let mark = choose(fills_at < resource.level, fills_at, resource.level);
-        self.schedule(index, mark);
-    }
-
-    #[inline]
-    fn schedule(&mut self, index: u32, mark: f64) {
-        let resource = &mut self.resources[index as usize];
-        if mark < resource.scheduled {
-            resource.scheduled = mark;
-            self.agenda.set(index, mark);
-        }
-    }
-
-    /// Moves what a resource owns to a level.
-    fn set_level(&mut self, index: u32, level: f64) {
-        let Self { resources, groups, standings, activities, .. } = self;
-        let (resource, group) = (&mut resources[index as usize], &mut groups[index as usize]);
-        let old = std::mem::replace(&mut resource.level, level);
-        (self.levels[index as usize], resource.is_known) = (level, false);
-        if old == level {
-            return;
-        }
-        group.advance(old, self.now);
-        if resource.owned == 0 {
-            return;
-        }
-        if group.crossings.is_empty() {
-            let members = resource
-                .users
-                .iter()
-                .filter(|user| standings[user.activity as usize].is_held_by(index, user));
-            group.cross(members.map(|user| &activities[user.activity as usize]), &mut self.slots);
-        }
-        for &(crossed, weight) in &group.crossings {
-            let resource = &mut resources[crossed as usize];
-            let wanted = resource.shift(weight * (level - old), level, crossed == index);
-            resource.touch(crossed, wanted, &mut self.touched);
-        }
-        if !group.is_untimed {
-            self.dues.set(index, group.first_end(level));
-        }
-    }
-
-    /// Sets a level, and takes over all users that could yet rise: those at the mark or above.
-    fn settle(&mut self, index: u32, level: f64, mark: f64) {
-        self.set_level(index, level);
-        // An owner whose level ties with the mark, but for rounding, may not have had its turn.
-        let lowest = mark * (1.0 - 4.0 * TOLERANCE);
-        let resource = &mut self.resources[index as usize];
-        resource.settled_in = self.replay;
-        if resource.highest_other >= lowest || resource.unplaced > 0 {
-            self.regroup(index);
-            self.commit(index);
-            for place in 0..self.resources[index as usize].users.len() {
-                let user = self.resources[index as usize].users[place];
-                let standing = self.standings[user.activity as usize];
-                if (standing.owner != index) & (standing.level(&self.levels) >= lowest) {
-                    self.take_over(index, user, level);
-                }
-            }
-        }
-        self.clear_if_empty(index);
     }
 
     fn take_over(&mut self, index: u32, User { activity: id, place, .. }: User, level: f64) {
         let old = self.disown(id);
         let (standing, activity) =
             (&mut self.standings[id as usize], &mut self.activities[id as usize]);
-        (standing.owner, standing.holder, activity.held_from) = (index, place, self.now);
+        let members = &mut self.groups[index as usize].members;
+        (standing.owner, standing.seat) = (index, members.len() as u32);
+        (activity.holder, activity.held_from) = (place, self.now);
+        members.push(id);
         for &Use { resource: used, weight, .. } in &activity.uses {
             let resource = &mut self.resources[used as usize];
             resource.unplaced -= u32::from(old == f64::INFINITY);
@@ -349,6 +242,7 @@ impl Sharing {
             resource.touch(used, wanted, &mut self.touched);
         }
         self.resources[index as usize].owned += 1;
+        self.recross(index, id, 1.0);
         self.regroup(index);
     }
 
@@ -358,13 +252,29 @@ impl Sharing {
         let (owner, level) = (standing.owner, standing.level(&self.levels));
         if owner != NOBODY {
             let activity = &mut self.activities[id as usize];
-            standing.credit(self.groups[owner as usize].progress(level, self.now));
-            activity.uses[standing.holder as usize].held += self.now - activity.held_from;
+            let (group, seat) = (&mut self.groups[owner as usize], standing.seat);
+            standing.credit(group.progress(level, self.now));
+            activity.uses[activity.holder as usize].held += self.now - activity.held_from;
+            group.members.swap_remove(seat as usize);
+            if let Some(&moved) = group.members.get(seat as usize) {
+                self.standings[moved as usize].seat = seat;
+            }
             self.resources[owner as usize].owned -= 1;
+            self.recross(owner, id, -1.0);
             self.regroup(owner);
             self.clear_if_empty(owner);
         }
         level
+    }
+
+    /// A member joined or left. Only a pass has weights that are alike enough to be subtracted.
+    #[inline]
+    fn recross(&mut self, index: u32, id: u32, sign: f64) {
+        let (group, member) = (&mut self.groups[index as usize], &self.activities[id as usize]);
+        match self.refill.is_on {
+            true => group.amend(index, member, sign, self.refill.negligible(), &mut self.slots),
+            false => group.crossings.clear(),
+        }
     }
 
     /// Forgets what is known of a resource's group, whose members have changed.
@@ -373,7 +283,6 @@ impl Sharing {
         let (resource, group) =
             (&mut self.resources[index as usize], &mut self.groups[index as usize]);
         (resource.is_known, resource.owned_weight) = (false, 0.0);
-        group.crossings.clear();
         if !std::mem::replace(&mut group.is_untimed, true) {
             self.regrouped.push(index);
         }
@@ -390,9 +299,33 @@ impl Sharing {
     fn commit(&mut self, index: u32) {
         let (resource, group) = (&self.resources[index as usize], &mut self.groups[index as usize]);
         group.advance(resource.level, self.now);
-        group.commit(index, &resource.users, &mut self.standings);
-        if !group.is_untimed {
-            self.dues.set(index, group.first_end(resource.level));
+        group.commit(&mut self.standings);
+    }
+
+    /// Queues the first end in a group whose members are committed.
+    #[inline]
+    fn time(&mut self, index: u32) {
+        let group = &mut self.groups[index as usize];
+        group.is_untimed = false;
+        self.dues.set(index, group.first_end(self.levels[index as usize]));
+    }
+
+    /// Gives a resource's group a new level from now on, and returns the old one.
+    #[inline]
+    fn relevel(&mut self, index: u32, level: f64) -> f64 {
+        let old = std::mem::replace(&mut self.levels[index as usize], level);
+        self.resources[index as usize].level = level;
+        if old != level {
+            self.groups[index as usize].advance(old, self.now);
+        }
+        old
+    }
+
+    #[inline]
+    fn list_crossings(&mut self, index: u32) {
+        let group = &mut self.groups[index as usize];
+        if group.crossings.is_empty() {
+            group.cross(index, &self.activities, &mut self.slots);
         }
     }
 }
