@@ -48,8 +48,8 @@ impl FreeHosts {
         slowest
     }
 
-    fn give_back(&mut self, taken: &[(u32, u32)]) {
-        for &(class, count) in taken {
+    fn give_back(&mut self, taken: &mut Vec<(u32, u32)>) {
+        for (class, count) in taken.drain(..) {
             self.with_any.extend((self.classes[class as usize].1 == 0).then_some(Reverse(class)));
             self.classes[class as usize].1 += count;
         }
@@ -59,21 +59,20 @@ impl FreeHosts {
 impl Engine<'_> {
     #[inline]
     pub(super) fn launch(&mut self, job: JobId, hosts: &[u32]) {
-        let live = &mut self.jobs[job.0];
+        let (live, gang) = (&mut self.jobs[job.0], &mut self.gang_states[job.0 as usize]);
         let slowest =
             hosts.iter().map(|&host| self.cluster.speeds()[host as usize]).reduce(f64::min);
-        let speed = slowest.unwrap_or_else(|| {
-            self.free[live.pool as usize].take(live.job.width, &mut live.gang.taken)
-        });
+        let speed = slowest
+            .unwrap_or_else(|| self.free[live.pool as usize].take(live.job.width, &mut gang.taken));
         live.start = self.effective + self.options.costs.transfer_time(&live.job);
-        (live.gang.since, live.gang.seconds_left) = (live.start, live.job.work / speed);
+        (gang.since, gang.seconds_left) = (live.start, live.job.work / speed);
         self.tally.run.transfers += u64::from(live.job.width);
         self.resume(job);
     }
 
     #[inline]
     pub(super) fn resume(&mut self, job: JobId) {
-        let gang = &mut self.jobs[job.0].gang;
+        let gang = &mut self.gang_states[job.0 as usize];
         gang.since = gang.since.max(self.now);
         self.ends.set(job.0, gang.since + gang.seconds_left);
     }
@@ -81,15 +80,14 @@ impl Engine<'_> {
     #[inline]
     pub(super) fn pause(&mut self, job: JobId) {
         self.ends.remove(job.0);
-        let live = &mut self.jobs[job.0];
-        if self.now > live.gang.since {
-            live.gang.seconds_left =
-                (live.gang.seconds_left - (self.now - live.gang.since)).max(0.0);
+        let (live, gang) = (&mut self.jobs[job.0], &mut self.gang_states[job.0 as usize]);
+        if self.now > gang.since {
+            gang.seconds_left = (gang.seconds_left - (self.now - gang.since)).max(0.0);
             self.tally.work(Span {
                 job: live.index,
                 core: None,
                 width: live.job.width,
-                start: live.gang.since,
+                start: gang.since,
                 end: self.now,
             });
         }
@@ -99,7 +97,7 @@ impl Engine<'_> {
     pub(super) fn end_gang(&mut self, policy: &mut dyn Policy, job: JobId) {
         self.pause(job);
         let live = &self.jobs[job.0];
-        self.free[live.pool as usize].give_back(&live.gang.taken);
+        self.free[live.pool as usize].give_back(&mut self.gang_states[job.0 as usize].taken);
         policy.gang_ended(self.afresh(), job);
         self.retire(job);
     }

@@ -19,6 +19,8 @@ pub(super) struct Hosts {
     pub(super) schedulers: Vec<Inline>,
     pub(super) turns: Vec<Option<Turn>>,
     pub(super) shared: Vec<Shared>,
+    /// Each process's place among those that share its host.
+    pub(super) tickets: Vec<Option<Ticket>>,
     pub(super) cores: usize,
     pub(super) processes: Slab<State>,
     /// For each job that talks, the processes that have done their part of this round.
@@ -37,7 +39,9 @@ pub(super) struct Shared {
     pub(super) since: f64,
 }
 
+/// This and [`State`] each lie in one cache line, as a large cluster's time goes on fetching them.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Turn {
     pub(super) process: Process,
     pub(super) start: f64,
@@ -46,14 +50,21 @@ pub(super) struct Turn {
     pub(super) limit: f64,
 }
 
+#[repr(align(32))]
 pub(super) struct State {
     pub(super) job: JobId,
     pub(super) host: u32,
     /// The work left in this round, which is infinite while it spins, and in later rounds.
     pub(super) left: f64,
     pub(super) later: f64,
-    pub(super) has_run: bool,
-    pub(super) ticket: Option<Ticket>,
+    /// When it first ran, or infinity.
+    pub(super) start: f64,
+}
+
+impl State {
+    pub(super) fn has_run(&self) -> bool {
+        self.start < f64::INFINITY
+    }
 }
 
 impl Hosts {
@@ -69,6 +80,7 @@ impl Hosts {
             turns: vec![None; schedulers.len() * cores],
             shared: vec![Shared::default(); hosts - schedulers.len()],
             schedulers,
+            tickets: Vec::new(),
             cores,
             processes: Slab::default(),
             barriers: HashMap::default(),

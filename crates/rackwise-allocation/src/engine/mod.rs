@@ -160,6 +160,8 @@ struct Engine<'a> {
     events: EventQueue<Event>,
     hosts: Hosts,
     free: Vec<FreeHosts>,
+    /// With gangs, the rest of each live job.
+    gang_states: Vec<Gang>,
     /// The work of the live jobs that each pool was chosen for.
     pool_work: Vec<f64>,
     /// For each decider: when it is free, and the seconds that it has worked.
@@ -181,7 +183,6 @@ struct Live {
     pool: u32,
     /// The processes that have not ended.
     unfinished: u32,
-    gang: Gang,
 }
 
 impl<'a> Engine<'a> {
@@ -203,6 +204,7 @@ impl<'a> Engine<'a> {
                 .filter(|_| gangs)
                 .map(|pool| FreeHosts::new(cluster, pool))
                 .collect(),
+            gang_states: Vec::new(),
             pool_work: vec![0.0; cluster.pools().len()],
             deciders: Vec::new(),
             random: options.seed.stream(),
@@ -282,17 +284,12 @@ impl<'a> Engine<'a> {
         };
         self.pool_work[pool] += work;
         self.tally.arrive(index, self.now);
-        let live = Live {
-            job,
-            index,
-            start: f64::INFINITY,
-            pool: pool as u32,
-            unfinished: job.width,
-            gang: Gang::default(),
-        };
+        let live =
+            Live { job, index, start: f64::INFINITY, pool: pool as u32, unfinished: job.width };
         let (id, is_new) = self.jobs.insert(live);
         if is_new && self.gangs {
             self.ends.grow();
+            self.gang_states.push(Gang::default());
         }
         Ok(JobId(id))
     }

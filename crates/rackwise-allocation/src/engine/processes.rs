@@ -18,17 +18,8 @@ impl Engine<'_> {
         let it = &self.jobs[job.0].job;
         let left =
             self.options.grain.filter(|_| it.width > 1).map_or(it.work, |grain| it.work.min(grain));
-        self.hosts
-            .processes
-            .insert(State {
-                job,
-                host: 0,
-                left,
-                later: it.work - left,
-                has_run: false,
-                ticket: None,
-            })
-            .0
+        let state = State { job, host: 0, left, later: it.work - left, start: f64::INFINITY };
+        self.hosts.processes.insert(state).0
     }
 
     /// The seconds of a whole host that a process still needs.
@@ -49,11 +40,11 @@ impl Engine<'_> {
     #[inline]
     fn make_ready(&mut self, id: u32, host: u32) {
         let state = &mut self.hosts.processes[id];
-        let live = &mut self.jobs[state.job.0];
+        let live = &self.jobs[state.job.0];
         if let Some(scheduler) = self.hosts.schedulers.get_mut(host as usize) {
             let (estimate, priority) = (live.job.estimate, live.job.priority);
             // One that has run, but on no core that this scheduler knows of.
-            let core = state.has_run.then_some(u16::MAX);
+            let core = state.has_run().then_some(u16::MAX);
             let process =
                 Process { id, family: state.job.0, estimate, priority, core, ..Process::default() };
             let first = host as usize * self.hosts.cores;
@@ -66,10 +57,12 @@ impl Engine<'_> {
                 None => scheduler.arrive(self.now, process),
             }
         } else {
-            (live.start, state.has_run) = (live.start.min(self.now), true);
+            state.start = state.start.min(self.now);
             let (left, index) = (state.left, live.index);
-            self.hosts.processes[id].ticket =
-                Some(self.share(host, index, |shared, now| shared.admit(now, id, left)));
+            let ticket = self.share(host, index, |shared, now| shared.admit(now, id, left));
+            let tickets = &mut self.hosts.tickets;
+            tickets.resize(tickets.len().max(id as usize + 1), None);
+            tickets[id as usize] = Some(ticket);
         }
     }
 
@@ -114,10 +107,7 @@ impl Engine<'_> {
             state.left += self.options.costs.refill * speed;
             self.tally.run.core_changes += 1;
         }
-        if !std::mem::replace(&mut state.has_run, true) {
-            let live = &mut self.jobs[state.job.0];
-            live.start = live.start.min(now);
-        }
+        state.start = state.start.min(now);
         let limit = if now + turn > now { now + turn } else { now.next_up() };
         self.hosts.turns[place] = Some(Turn { process, start: now, counted: now, limit });
         self.ends.set(place as u32, limit.min(now + state.left / speed));
@@ -147,7 +137,7 @@ impl Engine<'_> {
         }
         state.left = if is_done { 0.0 } else { (state.left - (now - counted) * speed).max(0.0) };
         self.tally.work(Span {
-            job: self.jobs[state.job.0].index,
+            job: self.jobs[process.family].index,
             core: Some(place),
             width: 1,
             start,
@@ -169,15 +159,16 @@ impl Engine<'_> {
 
     #[inline]
     fn end_round(&mut self, policy: &mut dyn Policy, id: u32) {
-        let State { job, host, later, .. } = self.hosts.processes[id];
+        let State { job, host, later, start, .. } = self.hosts.processes[id];
         if later > 0.0 {
             return self.reach_barrier(job, id);
         }
         self.hosts.shift(host, self.now, -1, 0.0);
         self.hosts.processes.release(id);
         policy.process_ended(self.afresh(), job, host);
-        self.jobs[job.0].unfinished -= 1;
-        if self.jobs[job.0].unfinished == 0 {
+        let live = &mut self.jobs[job.0];
+        (live.start, live.unfinished) = (live.start.min(start), live.unfinished - 1);
+        if live.unfinished == 0 {
             self.retire(job);
         }
     }
@@ -226,7 +217,7 @@ impl Engine<'_> {
                 .remaining(self.now)
                 .next_back()
                 .filter(|_| started_too && shared.count() > self.hosts.cores)?;
-            let State { job, ticket, .. } = self.hosts.processes[id];
+            let (job, ticket) = (self.hosts.processes[id].job, self.hosts.tickets[id as usize]);
             self.hosts.processes[id].left =
                 self.share(host, self.jobs[job.0].index, |shared, now| {
                     shared.remove(now, ticket?)
@@ -234,7 +225,7 @@ impl Engine<'_> {
             id
         };
         self.hosts.shift(host, self.now, -1, -self.backlog_of(id, host));
-        let State { job, has_run, .. } = self.hosts.processes[id];
-        Some((id, job, has_run))
+        let state = &self.hosts.processes[id];
+        Some((id, state.job, state.has_run()))
     }
 }
