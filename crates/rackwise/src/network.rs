@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rackwise_core::Bandwidth;
 use rackwise_topology::generate::Generator;
-use rackwise_topology::{Failures, Network, NodeId, read};
+use rackwise_topology::{Failures, LinkSpec, Network, NodeId, read};
 use serde::{Deserialize, Serialize};
 
 use crate::input::{self, parse_file};
@@ -99,6 +99,21 @@ impl NetworkSource {
             Self::File(path) => input::lines_about(path),
         }
     }
+}
+
+/// The network with the bandwidth and the latency that it leaves unsaid filled in.
+pub(crate) fn with_defaults(network: Network, defaults: LinkSpec, context: &Context) -> Network {
+    let all = |has: fn(LinkSpec) -> bool| network.links().all(|link| has(network.link_spec(link)));
+    let unused = [
+        ("bandwidth", defaults.bandwidth.is_some() && all(|it| it.bandwidth.is_some())),
+        ("latency", defaults.latency.is_some() && all(|it| it.latency.is_some())),
+    ];
+    for (key, _) in unused.into_iter().filter(|it| it.1 && network.link_count() > 0) {
+        context
+            .observer
+            .note(&format!("`{key}` has no effect on a network whose links all have their own."));
+    }
+    network.with_link_defaults(defaults)
 }
 
 /// The network that a study must name.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use rackwise::core::{Bytes, Seed};
+use rackwise::core::Bytes;
 use rackwise::studies::{Delay, Job};
 use rackwise::{Context, Scenario, Study};
 
@@ -104,11 +104,10 @@ fn sweep<S: Study + TryFrom<rackwise::studies::AnyStudy>>(
         S::try_from(first).map_err(|_| anyhow::anyhow!("the scenario holds another study"))?;
     let (file, mut best) = (file.display().to_string(), [f64::MAX; 3]);
     for _ in 0..3 {
+        let context = Context::new(1).with_tables(&["summary"]);
         let (started, mut sum) = (Instant::now(), 0.0);
         for point in 0..100_000 {
             set(&mut study, point / 10_000, point % 10_000);
-            let context =
-                Context::new(Seed(1).child(point.into()).child(0).0).with_tables(&["summary"]);
             let summary = study.table(&study.run(&context)?, "summary")?;
             sum += summary
                 .columns()

@@ -57,6 +57,12 @@ impl Job {
 
     /// Each rank's host, from among those that there are.
     pub fn hosts<T: Copy>(&self, hosts: &[T]) -> Result<Vec<T>, Error> {
+        let last = hosts.len().saturating_sub(1);
+        Error::in_range(
+            self.first <= last,
+            "`first`",
+            &format!("0 to {last}, the number of one of the hosts"),
+        )?;
         let available = hosts.iter().skip(self.first).step_by(self.stride.max(1));
         let ranks = self.ranks.unwrap_or(available.len());
         Error::in_range(

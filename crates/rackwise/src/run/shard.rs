@@ -60,10 +60,15 @@ impl Scenario {
         Ok(())
     }
 
-    /// Tells a user who asks for several shards if there is nothing to split.
+    /// Tells a user who asks for several shards if there is too little to split.
     pub(crate) fn note_if_unsplit(&self, shards: u32, observer: &dyn Observer) {
         if shards > 1 && !self.is_sweep() {
             observer.note("This scenario is a single run, so shard 1 does all of it. To split a list that the study takes as a whole, write it as { each = [...] }.");
+        } else if shards as usize > self.runs() {
+            let runs = counted(self.runs(), "run");
+            observer.note(&format!(
+                "The sweep has only {runs}, so some of its {shards} shards are empty."
+            ));
         }
     }
 }

@@ -127,7 +127,7 @@ impl Scenario {
                 return Err(ParseError::in_span(
                     text,
                     trials_at,
-                    "no trial gives no result",
+                    "`trials` is 0",
                     "give 1 or more",
                 ));
             }
@@ -156,6 +156,14 @@ impl Scenario {
     /// Whether it runs its study more than once, or says that it could.
     pub fn is_sweep(&self) -> bool {
         self.trials.is_some() || !self.axes.is_empty()
+    }
+
+    pub(crate) fn points(&self) -> usize {
+        self.axes.iter().map(|axis| axis.values.len()).product()
+    }
+
+    pub(crate) fn runs(&self) -> usize {
+        self.points() * self.trials.unwrap_or(1)
     }
 
     pub(crate) fn axes(&self) -> &[Axis] {

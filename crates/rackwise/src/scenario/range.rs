@@ -66,6 +66,9 @@ pub(super) fn numbers(
     {
         [Some(step), ..] => match number(step, parse)? {
             0.0 => return Err(fault(step, "a step of 0 gets nowhere", "give a positive one")),
+            size if matches!(kind, Kind::Count) && size.fract() != 0.0 => {
+                return Err(fault(step, "this key takes only whole numbers", "give a whole step"));
+            }
             step => (
                 ((last - first) / step + 1e-9).floor(),
                 Box::new(move |steps| first + steps * step),

@@ -52,12 +52,8 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    fn points(&self) -> usize {
-        self.scenario.axes().iter().map(|axis| axis.values.len()).product()
-    }
-
     pub(crate) fn runs(&self) -> usize {
-        self.points() * self.trials
+        self.scenario.runs()
     }
 
     /// Which of an axis's values a point has.
@@ -79,8 +75,11 @@ impl<'a> Sweep<'a> {
             .map_err(|error| Error::from_model("sweep", error))
     }
 
+    /// With no trials, no interval shows what chance does. So all points then share the scenario's seed,
+    /// and differ only by their settings.
     fn seed(&self, run: usize) -> Seed {
-        Seed(self.scenario.seed).child((run / self.trials) as u64).child((run % self.trials) as u64)
+        let (root, point, trial) = (Seed(self.scenario.seed), run / self.trials, run % self.trials);
+        if self.trials == 1 { root } else { root.child(point as u64).child(trial as u64) }
     }
 
     /// Says in an error which point it arose at.

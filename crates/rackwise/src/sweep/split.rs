@@ -32,7 +32,7 @@ impl Sweep<'_> {
         if shard.count == 1 {
             return Ok((0..self.runs() as u32).collect());
         }
-        let efforts: Vec<f64> = (0..self.points())
+        let efforts: Vec<f64> = (0..self.scenario.points())
             .into_par_iter()
             .map(|point| Ok(self.study(point)?.effort()))
             .collect::<Result<_, Error>>()?;

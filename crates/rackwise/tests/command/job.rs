@@ -112,6 +112,46 @@ fn the_recommended_hostfile_gives_the_promised_time() {
 }
 
 #[test]
+fn another_job_stays_put_when_the_hostfile_is_run() {
+    for job in [
+        "torus:4x4 --ranks 8 --algorithm halving-doubling --beside all-to-all,size=1MB,ranks=4",
+        "leaf-spine:leaves=4,hosts=4,oversubscription=4 --ranks 6 --collective halo --beside all-to-all,size=1MB,ranks=8",
+        "torus:6x6 --ranks 8 --algorithm halving-doubling --beside halo,size=9MB,ranks=4,stride=3",
+    ] {
+        let (folder, job) = (Folder::new(), format!("job {job} --bandwidth 1GB/s --size 1MB"));
+        let best = &folder.rows(&format!("{job} --table placements --out out"))[0];
+        assert!(number(best, "saved_share") > 0.0, "{job}");
+        let again = format!("{job} --hostfile out/hostfile");
+        assert_eq!(folder.rows(&again)[0]["time_s"], best["time_s"], "{job}");
+        assert_eq!(folder.notes(&again), folder.notes(&job));
+    }
+    let moved = format!("{POD} --hosts gpu[03-04] --beside halo,size=1MB,ranks=4");
+    assert!(pod().notes(&moved).contains("runs on gpu05, gpu06."));
+}
+
+#[test]
+fn what_could_mislead_is_noted() {
+    let folder = pod().with("once", "gpu01\ngpu02").with("g.txt", "src dst bytes\n0 1 5\n1 2 1\n");
+    for (flags, note) in [
+        ("--bandwidth 1GB/s", "`bandwidth` has no effect"),
+        ("--ranks-per-server 1 --server-bandwidth 1GB/s", "no two ranks"),
+        ("--hostfile once", "one rank a name"),
+        ("--hosts gpu[01-04]/mlx5_1 --out out", "name only servers"),
+        ("--graph g.txt", "largest transfer 5 GB"),
+        ("--link-failure-rate 1000 --rounds 1000000", "are rough"),
+    ] {
+        assert!(folder.notes(&format!("{POD} {flags}")).contains(note), "{flags}");
+    }
+    assert_eq!(
+        folder.notes(&format!("{POD} --latency 1us --hosts gpu[01-04] --out out")).lines().count(),
+        1
+    );
+    folder
+        .with("g.txt", "0 1 5\n1 2 1\n")
+        .refuses(&format!("{POD} --graph g.txt"), &["METIS", "header"]);
+}
+
+#[test]
 fn hostfiles_of_all_launchers_give_their_ranks() {
     for text in [
         "gpu02\ngpu02\ngpu05\n",
@@ -200,6 +240,7 @@ fn a_job_that_cannot_be_is_refused_with_its_cause() {
         ("--hosts gpu[15-17]", "`gpu17`"),
         ("--then all-reduce,size=1GB,grup=2", "no `grup`"),
         ("--ranks 33 --beside all-reduce,size=1GB", "no server is left"),
+        ("--ranks 2 --beside halo,size=1GB,first=99", "`first`"),
         ("--busy-power 1kW", "idle-power"),
     ] {
         pod().refuses(&format!("{POD} {flags}"), &[cause]);

@@ -72,6 +72,17 @@ fn a_list_that_the_study_takes_is_swept_only_on_request() {
 }
 
 #[test]
+fn without_trials_points_differ_only_by_their_settings() {
+    let job =
+        "[job]\nnetwork = 'jellyfish:switches=10,degree=3,hosts=2'\nbandwidth = 1e9\nsize = 1e9";
+    let folder = Folder::new()
+        .with("s.toml", format!("{job}\nidle-power = 1\nbusy-power = [2, 3, 4, 5]"))
+        .with("one.toml", job);
+    let alone = &folder.rows("run one.toml")[0];
+    assert!(folder.rows("run s.toml").iter().all(|row| row["time_s"] == alone["time_s"]));
+}
+
+#[test]
 fn each_run_is_the_study_with_its_seed_and_the_summary_their_mean() {
     let folder = sweep();
     let (summary, runs) = (folder.rows("run s.toml"), folder.rows("run s.toml --table runs"));

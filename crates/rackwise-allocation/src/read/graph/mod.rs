@@ -93,8 +93,17 @@ pub fn graph(text: &str, extension: &str) -> Result<Reading<Processes>, ParseErr
         table::read(text)
     } else if extension == "grf" || first.trim() == "0" {
         scotch::read(text)
-    } else if is_numbers || ["graph", "metis"].contains(&&*extension) {
+    } else if ["graph", "metis"].contains(&&*extension) {
         metis::read(text).map(|graph| Processes::from(graph).into())
+    } else if is_numbers {
+        graph(text, "metis").map_err(|fault| ParseError {
+            cause: format!("read as a METIS file, {}", fault.cause),
+            remedy: format!(
+                "{}; if it is a table, add a header such as `src dst bytes`",
+                fault.remedy
+            ),
+            ..fault
+        })
     } else {
         table::read(text)
     }

@@ -65,8 +65,9 @@ impl FlowsOutcome {
 }
 
 pub(super) fn simulate(study: &Flows, context: &Context) -> Result<FlowsOutcome, Error> {
-    let intact = network::required(study.network.as_ref(), "network", context)?
-        .with_link_defaults(LinkSpec { bandwidth: study.bandwidth, latency: study.latency });
+    let intact = network::required(study.network.as_ref(), "network", context)?;
+    let defaults = LinkSpec { bandwidth: study.bandwidth, latency: study.latency };
+    let intact = network::with_defaults(intact, defaults, context);
     let network = network::without(intact, study.without.as_deref(), context)?;
     let rule = study.routing.unwrap_or_default().rule(context.seed);
     let workload = workload(study, &network, context)?;

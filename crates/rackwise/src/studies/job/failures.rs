@@ -8,6 +8,7 @@ use rackwise_traffic::lockstep::{Pace, Round};
 
 use super::stage::{Scene, Stage};
 use super::{FlowRouting, Job};
+use crate::table::words::rounded;
 use crate::{Context, Error};
 
 /// Times that differ by less than this share differ only by rounding.
@@ -79,20 +80,20 @@ pub(super) fn rank(
 /// What failures at random times do to one run of a job.
 ///
 /// Parts fail independently and stay down. Each counts as if it were the only one, which holds while
-/// failures that slow the job are rare.
+/// failures that the job feels are rare.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Risk {
     /// The chance that a fatal failure comes during the run.
     pub cut_off: f64,
     /// The mean time of a run that is not cut off.
     pub seconds: f64,
-    /// The mean number of failures in a run that slow it.
-    pub slowing: f64,
+    /// The mean number of failures in a run that change its time.
+    pub felt: f64,
 }
 
 impl Risk {
     pub(super) fn of(study: &Job, seconds: f64, failures: &[Failure]) -> Self {
-        let (mut fatal, mut risk) = (0.0, Self { cut_off: 0.0, seconds, slowing: 0.0 });
+        let (mut fatal, mut risk) = (0.0, Self { cut_off: 0.0, seconds, felt: 0.0 });
         for failure in failures {
             let yearly = if matches!(failure.part, Part::Link(_)) {
                 study.link_failure_rate
@@ -104,12 +105,19 @@ impl Risk {
                 None => fatal += expected,
                 Some(slower) if (slower - seconds).abs() > NOTICEABLE * seconds => {
                     risk.seconds += (slower - seconds) * share_left(expected);
-                    risk.slowing += if slower > seconds { expected } else { 0.0 };
+                    risk.felt += expected;
                 }
                 Some(_) => {}
             }
         }
         Self { cut_off: -(-fatal).exp_m1(), ..risk }
+    }
+
+    /// A warning, if runs with several failures are too common to be left out.
+    pub(super) fn caveat(self) -> Option<String> {
+        (self.felt > 0.5).then(|| {
+            format!("The figures for rates of failure are rough. They count each failure alone, but a run can expect {} that change its time, and several together may cut it off.", rounded(self.felt, 2))
+        })
     }
 }
 

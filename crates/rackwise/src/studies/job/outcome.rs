@@ -110,6 +110,10 @@ pub(super) fn work_out(study: &Job, context: &Context) -> Result<JobOutcome, Err
             .observer
             .note("`switch-failure-rate` has no effect, as this network has no switch.");
     }
+    let servers = hosts.iter().map(|&host| stage.seat(host).server).collect::<HashSet<_>>().len();
+    if study.server_bandwidth.is_some() && servers == hosts.len() && study.beside.is_empty() {
+        context.observer.note("`server-bandwidth` has no effect, as no two ranks share a server.");
+    }
     let timing = Timing { placement, avoids_failures: false, hosts, seconds };
 
     let has_rates = study.link_failure_rate.or(study.switch_failure_rate).is_some();
@@ -119,13 +123,11 @@ pub(super) fn work_out(study: &Job, context: &Context) -> Result<JobOutcome, Err
         || (context.report && is_quick()))
     .then(|| failures::rank(study, &stage, &steps, &timing.hosts, context))
     .transpose()?;
+    let risk = seconds.zip(failures.as_ref()).filter(|_| has_rates);
+    let risk = risk.map(|(seconds, failures)| Risk::of(study, seconds, failures));
+    risk.and_then(Risk::caveat).iter().for_each(|caveat| context.observer.note(caveat));
     Ok(JobOutcome {
-        servers: timing
-            .hosts
-            .iter()
-            .map(|&host| stage.seat(host).server)
-            .collect::<HashSet<_>>()
-            .len(),
+        servers,
         ideal_seconds: stage.ideal_seconds(&steps, &timing.hosts)?.map(|round| study.total(round)),
         joules: draw.zip(seconds).map(|(draw, seconds)| draw.joules(study, seconds)),
         seeds: over_seeds(study, &stage, &steps, &timing.hosts, context)?,
@@ -134,10 +136,7 @@ pub(super) fn work_out(study: &Job, context: &Context) -> Result<JobOutcome, Err
         } else {
             Vec::new()
         },
-        risk: seconds
-            .zip(failures.as_ref())
-            .filter(|_| has_rates)
-            .map(|(seconds, failures)| Risk::of(study, seconds, failures)),
+        risk,
         network: stage.network,
         timing,
         pace,

@@ -139,7 +139,10 @@ fn placement(outcome: &JobOutcome) -> Option<Finding> {
         }
         None => format!("lets it finish, in {}", duration(seconds)),
     };
-    Some(Tone::Good.says(format!("{doing} {gain}. {}", hostfile::HOW_TO_LAUNCH)))
+    Some(Tone::Good.says(match hostfile::nameless(&outcome.network, &best.hosts) {
+        Some(_) => format!("{doing} {gain}."),
+        None => format!("{doing} {gain}. {}", hostfile::HOW_TO_LAUNCH),
+    }))
 }
 
 fn slows(outcome: &JobOutcome, failure: &Failure) -> bool {
@@ -158,12 +161,24 @@ fn failures(outcome: &JobOutcome) -> Option<Finding> {
         all.iter().filter(|it| it.seconds.is_none() && it.element(outcome).0 == kind).count()
     };
     let fatal = match (fatal("switch"), fatal("link")) {
-        (0, 0) => "No single failure cuts a rank off.".to_owned(),
-        (0, links) => format!("A rank is cut off if any of {} fails.", counted(links, "link")),
+        (0, 0) if outcome.network.is_switched() => {
+            "No single switch or link cuts a rank off by failing.".to_owned()
+        }
+        (0, 0) => "No single link cuts a rank off by failing.".to_owned(),
+        (0, links) => format!(
+            "The job is cut off if it loses any one of its fatal parts: {}.",
+            counted(links, "link")
+        ),
         (switches, links) => format!(
-            "A rank is cut off if any of {} or {} fails.",
+            "The job is cut off if it loses any one of its fatal parts: {} and {}.",
             counted(switches, "switch"),
             counted(links, "link")
+        ),
+    };
+    let fatal = match outcome.network.is_switched() {
+        true => fatal,
+        false => format!(
+            "{fatal} Hosts also relay here, but their failures are not ranked; `without` tries one."
         ),
     };
     let worst = all
@@ -180,6 +195,10 @@ fn risk(outcome: &JobOutcome) -> Option<Finding> {
     let (risk, seconds) = (outcome.risk?, outcome.timing.seconds.filter(|&it| it > 0.0)?);
     let otherwise = match risk.seconds / seconds - 1.0 {
         longer if longer >= 1e-4 => format!("is otherwise {} longer on average", percent(longer)),
+        longer if longer <= -1e-4 => format!(
+            "is otherwise {} shorter on average, as some failures make it take faster paths",
+            percent(-longer)
+        ),
         _ => "is otherwise hardly slowed".to_owned(),
     };
     let chance = if risk.cut_off > 0.0 && risk.cut_off < 1e-6 {
@@ -187,14 +206,10 @@ fn risk(outcome: &JobOutcome) -> Option<Finding> {
     } else {
         percent(risk.cut_off)
     };
-    let text = format!(
-        "At the given rates of failure, a run is cut off with a chance of {chance}, and {otherwise}."
-    );
-    Some(if risk.slowing > 0.5 {
-        Tone::Warning.says(format!("{text} The last figure is rough: it counts each failure alone, and {} that slow the job are expected in a run.", rounded(risk.slowing, 2)))
-    } else {
-        Tone::Plain.says(text)
-    })
+    let tone = if risk.caveat().is_some() { Tone::Warning } else { Tone::Plain };
+    Some(tone.says(format!(
+        "At the given rates, a single failure cuts a run off with a chance of {chance}, and a run {otherwise}."
+    )))
 }
 
 fn seeds(outcome: &JobOutcome) -> Option<Finding> {

@@ -61,8 +61,16 @@ impl Pool {
         let slots = |adapters: &[NodeId]| study.ranks_per_server.unwrap_or(adapters.len());
         let (servers, turns, usual) = match mentions {
             Some(mentions) => {
+                let is_bare = mentions.iter().all(|mention| mention.ranks.is_none());
                 let (servers, turns) =
                     named(network, mentions, slots, study.ranks_per_server.is_some())?;
+                let is_unsaid = is_bare && ranks.or(study.ranks_per_server).is_none();
+                if study.hostfile.is_some() && is_unsaid && turns.iter().any(|turn| turn.1 > 1) {
+                    context.observer.note("The hostfile names each server once, so each gets a rank for every adapter. For one rank a name, as Slurm reads it, set `ranks-per-server` to 1.");
+                }
+                if context.report && leaves_adapters_out(network, &servers) {
+                    context.observer.note("The `hostfile` and `rankfile` beside the report name only servers. The job must choose its adapters itself.");
+                }
                 let all = turns.len();
                 (servers, turns, all)
             }
@@ -164,6 +172,13 @@ fn named(
         (server.slots, server.seats) = (taken, server.seats.max(taken));
     }
     Ok((servers, turns))
+}
+
+/// Whether some of these are single adapters of a server that has more.
+fn leaves_adapters_out(network: &Network, servers: &[Server]) -> bool {
+    let mut adapters = HashMap::<&str, usize>::default();
+    network.hosts().for_each(|host| *adapters.entry(machine(network, host)).or_default() += 1);
+    servers.iter().any(|it| it.adapters.len() < adapters[machine(network, it.adapters[0])])
 }
 
 /// Whether a server has a name, and its number of adapters.

@@ -9,6 +9,8 @@ use rackwise_traffic::{self as traffic, Flow, Paths, Seat, Servers, Star, Step};
 use rand::seq::SliceRandom;
 
 use super::{Job, seating};
+use crate::hostfile::machine;
+use crate::table::words::counted;
 use crate::{Context, Error, network};
 
 pub(super) struct Stage<'a> {
@@ -36,8 +38,8 @@ pub(super) struct Scene {
 impl<'a> Stage<'a> {
     pub(super) fn new(study: &'a Job, context: &Context) -> Result<Self, Error> {
         let defaults = LinkSpec { bandwidth: study.bandwidth, latency: study.latency };
-        let network = network::required(study.network.as_ref(), "network", context)?
-            .with_link_defaults(defaults);
+        let network = network::required(study.network.as_ref(), "network", context)?;
+        let network = network::with_defaults(network, defaults, context);
         let Failures { nodes, links } =
             network::failures(&network, study.without.as_deref(), context)?;
         let orphans = nodes.iter().flat_map(|&node| network.ports(node)).map(|port| port.link);
@@ -76,20 +78,24 @@ impl<'a> Stage<'a> {
             if job.start > 0.0 || job.rounds > 1 {
                 context.observer.note(&format!("The job `{text}` runs throughout, whatever its start and rounds. `rackwise flows` follows those."));
             }
-            let our_servers: HashSet<u32> =
-                ours.iter().map(|&host| self.seat(host).server).collect();
-            let mut free = seating::in_default_order(&self.network).concat();
-            free.retain(|&host| {
-                !our_servers.contains(&self.seat(host).server) && !self.taken.contains(&host)
-            });
-            if free.is_empty() {
-                return Err(Error::setting(
+            let hosts = self.hosts_beside(&job, ours).map_err(blame)?;
+            let hosts = hosts.ok_or_else(|| {
+                Error::setting(
                     "beside",
                     format!("no server is left for the job `{text}`"),
                     "give the jobs before it fewer `ranks`",
-                ));
-            }
-            let hosts = job.hosts(&free).map_err(blame)?;
+                )
+            })?;
+            let machines = hosts.iter().map(|&host| machine(&self.network, host));
+            let mut machines: Vec<&str> = machines.collect();
+            machines.dedup();
+            let place = match machines[..] {
+                [first, _, _, _, .., last] => {
+                    format!("{}, from {first} to {last}", counted(machines.len(), "server"))
+                }
+                _ => machines.join(", "),
+            };
+            context.observer.note(&format!("The job `{text}` runs on {place}."));
             let steps = job.phase.steps(hosts.len()).map_err(blame)?;
             let alone = Round { steps: &steps, background: &[] };
             let computation =
@@ -126,6 +132,34 @@ impl<'a> Stage<'a> {
             self.add_flows(&hosts, streams.into_iter());
         }
         Ok(())
+    }
+
+    /// Another job counts the hosts that follow the servers which `ours` would fill by default. So it stays
+    /// where it is when a run is repeated with its hostfile, unless that takes its place.
+    fn hosts_beside(
+        &self,
+        job: &traffic::Job,
+        ours: &[NodeId],
+    ) -> Result<Option<Vec<NodeId>>, traffic::Error> {
+        let (mut servers, mut room) = (seating::in_default_order(&self.network), 0);
+        let is_filled = |adapters: &&Vec<NodeId>| {
+            let before = room;
+            room += self.study.ranks_per_server.unwrap_or(adapters.len());
+            before < ours.len()
+        };
+        let filled = servers.iter().take_while(is_filled).count();
+        let untaken = |servers: &[Vec<NodeId>]| -> Vec<NodeId> {
+            servers.iter().flatten().copied().filter(|host| !self.taken.contains(host)).collect()
+        };
+        let our_servers: HashSet<u32> = ours.iter().map(|&host| self.seat(host).server).collect();
+        let is_free = |host: &NodeId| !our_servers.contains(&self.seat(*host).server);
+        let usual = job.hosts(&untaken(&servers[filled..])).ok();
+        if let Some(hosts) = usual.filter(|hosts| hosts.iter().all(is_free)) {
+            return Ok(Some(hosts));
+        }
+        servers.rotate_left(filled);
+        let free: Vec<NodeId> = untaken(&servers).into_iter().filter(is_free).collect();
+        (!free.is_empty()).then(|| job.hosts(&free)).transpose()
     }
 
     /// The flows are between places in `hosts`.

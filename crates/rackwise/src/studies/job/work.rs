@@ -5,6 +5,7 @@ use rackwise_traffic::{Algorithm, Collective, MAX_TASKS, Phase, Step, Transfer};
 
 use super::seating::Pool;
 use super::{AlgorithmName, CollectiveName, Job};
+use crate::table::words::quantity;
 use crate::{Context, Error, graph};
 
 /// The number of ranks in the study's graph, and their traffic.
@@ -39,6 +40,11 @@ pub(super) fn from_graph(study: &Job, context: &Context) -> Result<Option<(usize
         ));
     }
     let unit = study.size.map_or(1.0, Bytes::bytes);
+    let heaviest = traffic.iter().map(|it| it.2).max().filter(|&most| most > 1);
+    if let Some(weight) = heaviest.filter(|_| study.size.is_some()) {
+        let largest = quantity("_bytes", weight as f64 * unit);
+        context.observer.note(&format!("The graph's weights are multiplied by `size`, which makes its largest transfer {largest}."));
+    }
     let transfer = |(from, to, weight): (u32, u32, u64)| Transfer {
         from: ranks[from as usize],
         to: ranks[to as usize],

@@ -133,9 +133,8 @@ pub(super) fn measure_all(
     // All networks are loaded first, so that a fault in the last does not wait for work on the others.
     let mut loaded = Vec::new();
     for (source, label) in study.network.iter().zip(labels(study)) {
-        let intact = source
-            .load(context)?
-            .with_link_defaults(LinkSpec { bandwidth: study.bandwidth, latency: study.latency });
+        let defaults = LinkSpec { bandwidth: study.bandwidth, latency: study.latency };
+        let intact = network::with_defaults(source.load(context)?, defaults, context);
         check_fit(study, &intact, &label)?;
         let left = network::without(intact.clone(), study.without.as_deref(), context)?;
         loaded.push((label, intact, left));
