@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 use foldhash::HashMap;
 use rackwise_core::Stream;
 
+use super::faces;
 use super::matrix::Matrix;
 use super::regions::Region;
 use crate::partition::bisect::{Split, UNIT, bisect};
@@ -19,12 +20,14 @@ pub(super) fn place(
     level: &Level,
     matrix: &Matrix,
     all: &Region,
+    nearest: &[Vec<u32>],
     cap: u64,
     random: &mut Stream,
 ) -> Vec<u32> {
     let mut it = Dual {
         level,
         matrix,
+        nearest,
         cap,
         regions: vec![all],
         homes: vec![0; level.size()],
@@ -76,6 +79,7 @@ pub(super) fn place(
 struct Dual<'a> {
     level: &'a Level,
     matrix: &'a Matrix,
+    nearest: &'a [Vec<u32>],
     cap: u64,
     regions: Vec<&'a Region>,
     /// Each vertex's region so far.
@@ -116,13 +120,20 @@ impl Dual<'_> {
                 f64::from(weight) * *detours.entry(home).or_insert_with(detour)
             }
         };
-        let pulls: Vec<i64> = vertices
+        let mut pulls: Vec<i64> = vertices
             .iter()
             .map(|&vertex| {
                 (UNIT as f64 * self.level.edges(vertex as usize).iter().map(&mut pull).sum::<f64>())
                     .round() as i64
             })
             .collect();
+        if pulls.iter().all(|&pull| pull == 0) {
+            let mut neighbors: Vec<u32> = detours.into_keys().collect();
+            neighbors.sort_unstable();
+            neighbors
+                .into_iter()
+                .for_each(|home| self.pull_to_faces(vertices, &inside, [a, b], home, &mut pulls));
+        }
 
         let (weight, rooms) = (
             inside.total_weight(),
@@ -152,5 +163,38 @@ impl Dual<'_> {
             .iter()
             .zip(sides)
             .for_each(|(&vertex, side)| self.homes[vertex as usize] = first + u32::from(side));
+    }
+
+    /// Adds the pulls of [`faces`] for the border with the region `home`. `inside` is the graph among the `vertices`.
+    fn pull_to_faces(
+        &self,
+        vertices: &[u32],
+        inside: &Level,
+        halves: [&Region; 2],
+        home: u32,
+        pulls: &mut [i64],
+    ) {
+        let Some([one, other]) = faces::leanings(halves, self.regions[home as usize], self.nearest)
+        else {
+            return;
+        };
+        let across = |place: u32| -> u64 {
+            let edges = self.level.edges(vertices[place as usize] as usize).iter();
+            edges
+                .filter(|edge| self.homes[edge[0] as usize] == home)
+                .map(|edge| u64::from(edge[1]))
+                .sum()
+        };
+        let border: Vec<u32> =
+            (0..vertices.len() as u32).filter(|&place| across(place) > 0).collect();
+        let pieces =
+            faces::pieces(&border, |place| inside.edges(place as usize).iter().map(|edge| edge[0]));
+        for (rank, piece) in pieces.iter().enumerate() {
+            let leaning = if rank == 1 && 2 * piece.len() >= pieces[0].len() { other } else { one };
+            for &place in piece {
+                pulls[place as usize] +=
+                    (UNIT as f64 * leaning * across(place) as f64).round() as i64;
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Puts a graph's vertices on hosts with the least hop-bytes: edge weight times distance.
 
 mod dual;
+mod faces;
 mod matrix;
 mod regions;
 
@@ -153,7 +154,7 @@ fn heuristic(
         || coarsen(level, goal, &[], None),
         || {
             (
-                Region::new(matrix, hosts.clone().collect()),
+                Region::choices(matrix),
                 hosts.clone().map(|host| matrix.nearest(host)).collect::<Vec<_>>(),
             )
         },
@@ -164,9 +165,10 @@ fn heuristic(
     let (coarsest, schedule) =
         (levels.last().map_or(level, |it| &it.level), Schedule { rounds: 60, heat: 1.2 });
 
-    let attempt = |seed: Seed| {
-        let random = &mut seed.stream();
-        let parts = dual::place(coarsest, matrix, &regions, caps[0], random);
+    let attempt = |number: usize| {
+        let (random, all) =
+            (&mut seed.child(number as u64).stream(), &regions[number % regions.len()]);
+        let parts = dual::place(coarsest, matrix, all, &nearest, caps[0], random);
         // Whole hosts then swap what they have.
         let groups = contract(coarsest, parts, vec![1; count]);
         let moved = swap::anneal(
@@ -183,9 +185,8 @@ fn heuristic(
         (matrix.cost(coarsest, &state.parts), state.parts)
     };
     // A small graph can afford more attempts.
-    let attempts = (50_000 / (coarsest.arcs + count * 10)).clamp(2, 16) as u64;
-    let (_, parts) =
-        (0..attempts).into_par_iter().map(|number| attempt(seed.child(number))).min()?;
+    let attempts = (50_000 / (coarsest.arcs + count * 10)).clamp(2, 16);
+    let (_, parts) = (0..attempts).into_par_iter().map(attempt).min()?;
     steps.finish_step();
 
     let random = &mut seed.stream();

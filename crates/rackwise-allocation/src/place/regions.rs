@@ -1,10 +1,15 @@
 //! Splits hosts in two again and again, by their distances alone, into regions that are far apart.
 
+use std::cmp::Ordering;
+
+use rayon::prelude::*;
+
 use super::matrix::Matrix;
 use crate::partition::metric::Metric;
 
 /// Some hosts, and their two halves unless there is only one.
 pub(super) struct Region {
+    /// Rising.
     pub(super) hosts: Vec<u32>,
     /// The mean distance between two of them.
     pub(super) spread: f64,
@@ -12,14 +17,31 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub(super) fn new(matrix: &Matrix, hosts: Vec<u32>) -> Self {
+    /// The ways to split all hosts. Cutting a ring separates as well as cutting a line of half its length,
+    /// and the graph decides which is better. So a lattice has one way for each, and other networks just one.
+    pub(super) fn choices(matrix: &Matrix) -> Vec<Self> {
+        let ways = [Ordering::Greater, Ordering::Less];
+        let count = if matrix.row(0).contains(&1) { 2 } else { 1 };
+        let all = || (0..matrix.hosts.len() as u32).collect();
+        ways[..count].par_iter().map(|&ties| Self::new(matrix, all(), ties)).collect()
+    }
+
+    /// Of two equal splits, that one counts whose width compares to the other's as `ties`.
+    fn new(matrix: &Matrix, hosts: Vec<u32>, ties: Ordering) -> Self {
         let totals = sums(matrix, &hosts, &hosts);
         let spread = totals.iter().sum::<f64>() / (hosts.len() * hosts.len()) as f64;
         let halves = (hosts.len() > 1).then(|| {
-            let [first, second] = halve(matrix, &hosts, &totals);
-            Box::new(rayon::join(|| Self::new(matrix, first), || Self::new(matrix, second)).into())
+            let [first, second] = halve(matrix, &hosts, &totals, ties);
+            Box::new(
+                rayon::join(|| Self::new(matrix, first, ties), || Self::new(matrix, second, ties))
+                    .into(),
+            )
         });
         Self { hosts, spread, halves }
+    }
+
+    pub(super) fn holds(&self, host: u32) -> bool {
+        self.hosts.binary_search(&host).is_ok()
     }
 }
 
@@ -46,11 +68,12 @@ fn sums(matrix: &Matrix, hosts: &[u32], others: &[u32]) -> Vec<f64> {
         .collect()
 }
 
-/// Two means, from several starts. One host and a neighbour tell the two ends of an axis of a lattice
-/// apart, and one host and the farthest two branches of a tree.
-fn halve(matrix: &Matrix, hosts: &[u32], totals: &[f64]) -> [Vec<u32>; 2] {
-    let (count, anchor) = (hosts.len(), hosts[0]);
-    let mut rivals = hosts[1..].to_vec();
+/// Two means, from several starts. A central host and a neighbour tell the two halves of an axis of a lattice
+/// apart, and that host and the farthest two branches of a tree.
+fn halve(matrix: &Matrix, hosts: &[u32], totals: &[f64], ties: Ordering) -> [Vec<u32>; 2] {
+    let central = totals.iter().zip(hosts).min_by(|a, b| a.0.total_cmp(b.0));
+    let (count, anchor) = (hosts.len(), central.map_or(hosts[0], |it| *it.1));
+    let mut rivals: Vec<u32> = hosts.iter().copied().filter(|&host| host != anchor).collect();
     rivals.sort_by_key(|&host| matrix.between(anchor, host));
     let neighbors = rivals
         .iter()
@@ -81,8 +104,13 @@ fn halve(matrix: &Matrix, hosts: &[u32], totals: &[f64]) -> [Vec<u32>; 2] {
                 - of_first / sizes[0])
                 * sizes[0]
                 * sizes[1];
+            let margin = best.0.abs() * 1e-9;
+            let wins_a_tie = || {
+                separation >= best.0 - margin
+                    && width(matrix, &first).cmp(&width(matrix, &best.1)) == ties
+            };
             if 4 * first.len().min(count - first.len()) >= count
-                && separation > best.0 + best.0.abs() * 1e-9
+                && (separation > best.0 + margin || wins_a_tie())
             {
                 best = (separation, first.clone());
             }
@@ -93,6 +121,14 @@ fn halve(matrix: &Matrix, hosts: &[u32], totals: &[f64]) -> [Vec<u32>; 2] {
         }
     }
     [hosts.iter().filter(|host| best.1.binary_search(host).is_err()).copied().collect(), best.1]
+}
+
+/// About the greatest distance between two of some hosts, from two sweeps.
+fn width(matrix: &Matrix, hosts: &[u32]) -> u32 {
+    let farthest = |from: u32| {
+        hosts.iter().map(|&host| (matrix.between(from, host), host)).max().unwrap_or_default()
+    };
+    farthest(farthest(hosts[0]).1).0
 }
 
 /// The hosts below the widest gap in the middle half of their values.

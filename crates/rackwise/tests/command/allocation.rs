@@ -128,3 +128,17 @@ fn a_point_among_decimal_commas_and_too_short_an_allowance_are_refused() {
     folder.refuses("allocate --trace j.csv --processors 1", &["`1.500` may group thousands"]);
     folder.refuses("orphans --allowance 1ms --delay 1s", &["twice the delay"]);
 }
+
+#[test]
+fn a_stencil_lands_on_a_torus_in_tiles() {
+    // Each cut between two tiles is one hop: so many planes, of so many edges each.
+    for (stencil, torus, hop_bytes) in [
+        ("32x32", "8x8", 2 * 7 * 32),
+        ("32x32,wrap", "8x8", 2 * 8 * 32),
+        ("16x16x16", "8x8x8", 3 * 7 * 256),
+        ("16x16x16,wrap", "8x8x8", 3 * 8 * 256),
+    ] {
+        let row = &Folder::new().rows(&format!("place stencil:{stencil} --on torus:{torus}"))[0];
+        assert_eq!(row["hop_bytes"], hop_bytes, "{stencil}");
+    }
+}
