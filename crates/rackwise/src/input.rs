@@ -65,10 +65,16 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
             return Err(too_long());
         }
     }
-    String::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains('\0'))
-        .ok_or_else(|| Error::file(path, "this is not UTF-8 text", "save it as UTF-8"))
+    let not_text = |bytes: &[u8], at: usize| {
+        let line = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count();
+        Error::file(path, format!("line {line} is not UTF-8 text"), "save the file as UTF-8")
+    };
+    let text = String::from_utf8(bytes)
+        .map_err(|error| not_text(error.as_bytes(), error.utf8_error().valid_up_to()))?;
+    match text.find('\0') {
+        Some(at) => Err(not_text(text.as_bytes(), at)),
+        None => Ok(text),
+    }
 }
 
 /// A guess at a file's lines from its size alone, and at least 1.

@@ -21,8 +21,7 @@ fn is_comment(line: &str) -> bool {
 
 /// Whether the text starts with one of its comments, or has no header and only numbers.
 pub(super) fn is_one(text: &str) -> bool {
-    let has_comment =
-        lines(text).next().is_some_and(|line| line.starts_with(';') && !line.starts_with(";;"));
+    let has_comment = lines(text).next().is_some_and(|line| line.rfind(';') == Some(0));
     let is_numbers = |line: &str| {
         line.split_ascii_whitespace().nth(3).is_some()
             && line.split_ascii_whitespace().all(|it| it.parse::<f64>().is_ok())

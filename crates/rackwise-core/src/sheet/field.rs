@@ -43,7 +43,9 @@ impl Field {
         if self.is_called(heading) {
             return Some(String::new());
         }
-        let rest = self.after_name(heading).filter(|_| self.has_unit)?;
+        let rest = self
+            .after_name(heading)
+            .filter(|rest| self.has_unit && !rest.contains([',', ';', '\t']))?;
         let unit = rest.trim_matches(['(', ')', '[', ']', ' ', '_']);
         let unit = ["in ", "in_"].iter().find_map(|word| unit.strip_prefix(word)).unwrap_or(unit);
         let unit = format!(" {unit}").replace("_per_", "/").replace(" per ", "/").trim().to_owned();
@@ -55,7 +57,9 @@ impl Field {
     /// What follows this field's name in a heading that starts with it.
     pub(super) fn after_name(self, heading: &str) -> Option<&str> {
         let mut breaks = heading.rmatch_indices(['(', '[', '_', ' ']).map(|(at, _)| at);
-        breaks.find(|&at| at <= 100 && self.is_called(&heading[..at])).map(|at| &heading[at..])
+        breaks
+            .find(|&at| at <= 100 && self.is_called(heading[..at].trim_end()))
+            .map(|at| &heading[at..])
     }
 
     /// The columns that could be this field.

@@ -18,15 +18,16 @@ pub(super) struct Header<'a> {
     pub(super) headings: Vec<&'a str>,
     /// Where each field is.
     pub(super) columns: Vec<Option<Column>>,
-    /// Rows of title and header.
-    pub(super) rows_above: usize,
+    /// The rows of the title.
+    pub(super) above: usize,
 }
 
 impl<'a> Header<'a> {
     pub(super) fn find(text: &'a str, fields: &[Field]) -> Result<Option<Self>, ParseError> {
         let candidates =
-            first_rows(text).flat_map(|(above, line)| Self::each_way(line, above + 1, fields));
+            first_rows(text).flat_map(|(above, line)| Self::each_way(line, above, fields));
         let found = candidates
+            .chain(Self::numbered(text, fields))
             .chain(Self::commented(text, fields))
             .find(|it| it.lacks(fields).next().is_none());
         let twice = found
@@ -46,7 +47,7 @@ impl<'a> Header<'a> {
     }
 
     /// A line as a header, under each separator.
-    fn each_way(line: &'a str, rows_above: usize, fields: &[Field]) -> impl Iterator<Item = Self> {
+    fn each_way(line: &'a str, above: usize, fields: &[Field]) -> impl Iterator<Item = Self> {
         let separators = Separator::MARKS.into_iter().chain([Separator::Blanks]);
         separators.filter(move |_| line.len() <= MOST_BYTES).filter_map(move |separator| {
             let mut headings = Vec::new();
@@ -57,9 +58,37 @@ impl<'a> Header<'a> {
                 separator,
                 headings,
                 columns,
-                rows_above,
+                above,
             })
         })
+    }
+
+    /// A header whose first column is called `#`, above a row that has a number there.
+    fn numbered(text: &'a str, fields: &[Field]) -> Option<Self> {
+        let filled = lines(text).filter(|line| !is_filler(line));
+        let (pairs, mut above, mut cells) = (filled.clone().zip(filled.skip(1)), 0, Vec::new());
+        for (line, next) in pairs {
+            above += usize::from(!is_comment(line));
+            if above > MOST_TITLE_ROWS {
+                break;
+            } else if !line.starts_with('#') || is_comment(next) || next.len() > MOST_BYTES {
+                continue;
+            }
+            let found = Self::each_way(line, above, fields).find(|it| {
+                it.separator.split(next, &mut cells);
+                let mut required =
+                    fields.iter().zip(&it.columns).filter(|(field, _)| field.required);
+                it.separator != Separator::Blanks
+                    && it.headings[0] == "#"
+                    && cells.first().is_some_and(|cell| cell.parse::<u64>().is_ok())
+                    && required
+                        .all(|(_, column)| column.as_ref().is_some_and(|it| it.place < cells.len()))
+            });
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
     }
 
     /// A comment just above the first row, if it holds nothing but headings, and as many as that row has cells.
@@ -110,7 +139,7 @@ pub(super) fn missing(text: &str, fields: &[Field]) -> ParseError {
             text,
             first,
             format!("no header names all of the columns {}", required.join(", ")),
-            form,
+            format!("{form}, under a title of at most {MOST_TITLE_ROWS} rows"),
         );
     };
     match header.headings.iter().find(|heading| field.after_name(heading).is_some()) {

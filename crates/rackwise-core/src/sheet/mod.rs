@@ -26,6 +26,7 @@ mod field;
 mod header;
 mod row;
 mod text;
+mod totals;
 
 use std::collections::BTreeMap;
 
@@ -35,17 +36,16 @@ use self::field::Column;
 pub use self::field::Field;
 use self::header::Header;
 pub use self::row::Row;
-pub use self::text::{
-    cells_of_rows, is_filler, is_total, lines, looks_like_a_formula, only_cell, unguarded,
-};
+pub use self::text::{cells_of_rows, is_filler, lines, looks_like_a_formula, only_cell, unguarded};
 use self::text::{is_comment, is_failed_formula, rows, without_comment};
+pub use self::totals::is_total;
 use crate::{ParseError, Reading};
 
 /// A table whose columns have been found.
 #[derive(Debug)]
 pub struct Sheet<'a> {
     text: &'a str,
-    /// The text without a last row of totals.
+    /// The text without the rows of totals at its end.
     body: &'a str,
     fields: &'a [Field],
     separator: Separator,
@@ -54,6 +54,7 @@ pub struct Sheet<'a> {
     /// Cells with doubled quotes, and what they stand for.
     unescaped: BTreeMap<&'a str, String>,
     header: Option<&'a str>,
+    title_rows: usize,
     /// Rows of title and header.
     rows_above: usize,
     width: usize,
@@ -70,7 +71,7 @@ impl<'a> Sheet<'a> {
 
     /// The table, if one of its first rows is a header with all required `fields`.
     pub fn find_header(text: &'a str, fields: &'a [Field]) -> Result<Option<Self>, ParseError> {
-        let Some(Header { line, separator, headings, columns, rows_above }) =
+        let Some(Header { line, separator, headings, columns, above }) =
             Header::find(text, fields)?
         else {
             return Ok(None);
@@ -80,20 +81,24 @@ impl<'a> Sheet<'a> {
             .iter()
             .enumerate()
             .filter(|(place, name)| !is_read(*place) && !name.is_empty());
-        let titles = rows(text)
-            .take(rows_above.saturating_sub(1))
-            .map(|title| format!("Skipped the title `{title}`."));
-        let totals = totals(text, separator);
+        let titles = rows(text).take(above).map(|title| format!("Skipped the title `{title}`."));
+        let (body, totals) = totals::split_off(text, separator);
         let notes = titles
-            .chain(totals.map(|_| "Skipped the last row, which has totals.".to_owned()))
+            .chain(totals.iter().map(|label| {
+                format!(
+                    "Skipped the row `{label}` at the end as totals. If it is data, move it up."
+                )
+            }))
             .chain(unread.map(|(_, name)| format!("Ignored the column `{name}`.")))
             .chain(commented_rows(text, line, separator, headings.len()))
             .collect();
-        let body = totals.map_or(text, |start| &text[..start]);
         Ok(Some(Self {
             body,
             header: Some(line),
-            rows_above,
+            title_rows: above,
+            // A header that looks like a comment is no row.
+            rows_above: above
+                + usize::from(rows(text).nth(above).is_some_and(|row| std::ptr::eq(row, line))),
             width: headings.len(),
             columns,
             notes,
@@ -130,6 +135,7 @@ impl<'a> Sheet<'a> {
             points_may_group: points_may_group(text, separator),
             unescaped,
             header: None,
+            title_rows: 0,
             rows_above: 0,
             width: fields.len(),
             columns: (0..fields.len())
@@ -144,9 +150,14 @@ impl<'a> Sheet<'a> {
         Reading { value, notes: self.notes.clone() }
     }
 
-    /// The number of rows above the header.
-    pub fn title_rows(&self) -> usize {
-        self.rows_above.saturating_sub(1)
+    /// The rows above the header.
+    pub fn title(&self) -> impl Iterator<Item = &'a str> {
+        rows(self.text).take(self.title_rows)
+    }
+
+    /// The header as it is written.
+    pub fn header(&self) -> Option<&'a str> {
+        self.header
     }
 
     /// The heading of a field as it is written.
@@ -215,14 +226,6 @@ fn commented_rows(text: &str, header: &str, separator: Separator, width: usize) 
         .filter(|&line| is_comment(line) && fits(line));
     let first = rows.next()?;
     Some(format!("Skipped `{first}` and {} more like it as comments. To keep such a row, put its first cell in quotes.", rows.count()).replace(" and 0 more like it as comments", " as a comment"))
-}
-
-/// Where the last row starts, if it is a spreadsheet's row of totals.
-fn totals(text: &str, separator: Separator) -> Option<usize> {
-    let filled = text.trim_end_matches(|it: char| it.is_whitespace() || ",;|".contains(it));
-    let (start, mut cells) = (filled.rfind(['\n', '\r'])? + 1, Vec::new());
-    separator.split(&filled[start..], &mut cells);
-    is_total(cells.first()?).then_some(start)
 }
 
 /// The separator that makes two names of the first cells of a row. Names may hold commas, as in

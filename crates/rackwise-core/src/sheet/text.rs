@@ -35,13 +35,6 @@ pub fn only_cell(line: &str) -> &str {
     unguarded(cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell))
 }
 
-/// Whether a cell heads a spreadsheet's row or column of totals.
-pub fn is_total(cell: &str) -> bool {
-    ["total", "totals", "grand total", "sum"]
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(cell.trim_end_matches(':')))
-}
-
 /// Each row with its cells, for a table that has no fixed columns. The separator is the first mark in
 /// the last row.
 pub fn cells_of_rows(text: &str) -> Vec<(&str, Vec<&str>)> {

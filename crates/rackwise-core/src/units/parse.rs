@@ -23,7 +23,11 @@ pub fn split_number(text: &str) -> Result<(f64, &str), &'static str> {
         }
         Some((whole, rest)) => format!("{whole}.{rest}").parse(),
     };
-    Ok((number.map_err(|_| "it does not start with a number")?, unit.trim_start()))
+    let fault = match text.starts_with(|c: char| c.is_ascii_digit()) {
+        true => "its digits do not make one plain number",
+        false => "it does not start with a number",
+    };
+    Ok((number.map_err(|_| fault)?, unit.trim_start()))
 }
 
 /// Whether a text is a number with a unit.

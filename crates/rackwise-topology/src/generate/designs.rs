@@ -192,10 +192,10 @@ pub(super) fn check_hypercube(dimensions: usize) -> Result<(), Error> {
         1..=21 => Ok(()),
         _ => Err(Error::parameters(
             format!("a hypercube cannot have {dimensions} dimensions"),
-            format!(
-                "use {}, of 1 to 21",
-                if dimensions == 0 { 1 } else { dimensions.ilog2().min(21) }
-            ),
+            match dimensions.is_power_of_two() && dimensions <= 1 << 21 {
+                true => format!("use {} for so many nodes", dimensions.ilog2()),
+                false => "use 1 to 21".to_owned(),
+            },
         )),
     }
 }

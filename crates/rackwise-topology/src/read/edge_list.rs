@@ -41,15 +41,30 @@ pub(super) const LATENCY: Field = Field::optional(&["latency", "lat", "delay"]).
 /// ```
 pub fn edge_list(text: &str) -> Result<Reading<Network>, ParseError> {
     let plain = || links(text, &Sheet::without_header(text, &FIELDS)?);
-    let Some(sheet) = Sheet::find_header(text, &FIELDS)?.filter(|sheet| !headings_are_nodes(sheet))
-    else {
-        return plain();
+    let Some(sheet) = Sheet::find_header(text, &FIELDS)? else { return plain() };
+    let as_a_link = |mut reading: Reading<Network>| {
+        let header = sheet.header().unwrap_or_default();
+        reading.notes.push(format!(
+            "Took `{header}` as a link. If it is a header, start it and any title with #."
+        ));
+        reading
     };
-    // Rows above a header that all read as links are links, unless there is one, which may be a title.
-    match (sheet.title_rows(), links(text, &sheet)) {
-        (0, headed) | (1, headed @ Ok(_)) => headed,
-        (_, headed) => plain().or(headed),
+    if headings_are_nodes(text, &sheet)? {
+        return plain().map(as_a_link);
     }
+    // Rows above a header are links if they name nodes of the rows below. One row may do that and be a title.
+    let headed = links(text, &sheet);
+    let is_title = |reading: &Reading<Network>| {
+        let mut words = sheet.title().flat_map(|row| row.split([' ', '\t', ',', ';', '|']).take(2));
+        let is_node =
+            |word: &str| word.parse::<u64>().is_err() && reading.value.find_node(word).is_some();
+        sheet.title().count() == 1
+            || (!words.any(is_node) && sheet.title().all(|row| row.contains(char::is_alphabetic)))
+    };
+    if sheet.title().next().is_none() || headed.as_ref().is_ok_and(is_title) {
+        return headed;
+    }
+    plain().map(as_a_link).or(headed)
 }
 
 fn links(text: &str, sheet: &Sheet) -> Result<Reading<Network>, ParseError> {
@@ -118,13 +133,29 @@ fn no_name(row: &Row, field: usize, name: &str) -> Option<(String, &'static str)
 }
 
 /// Whether what looks like a header is a link between nodes such as `source` and `target`, which
-/// other links name too.
-fn headings_are_nodes(sheet: &Sheet) -> bool {
-    let (headings, mut named) = ([0, 1].map(|field| sheet.heading(field)), false);
+/// other links name too, or between `node1` and `node2` in a file that has a `node3`.
+fn headings_are_nodes(text: &str, sheet: &Sheet) -> Result<bool, ParseError> {
+    let stem = |name: &'_ str| name.trim_end_matches(|it: char| it.is_ascii_digit()).len();
+    let headings = [0, 1].map(|field| sheet.heading(field).unwrap_or_default());
+    let is_like = |name: &str, heading: &str| {
+        name == heading
+            || (stem(heading) < heading.len() && name[..stem(name)] == heading[..stem(heading)])
+    };
+    let (mut named, mut reversed) = (false, None);
     // A fault in a row comes up again when the links are read.
     let _ = sheet.each_row(|row| {
-        named |= [0, 1].iter().any(|&field| headings.contains(&row.optional_text(field)));
+        let [a, b] = [0, 1].map(|field| row.optional_text(field).unwrap_or_default());
+        named |= [a, b].iter().any(|name| headings.iter().any(|heading| is_like(name, heading)));
+        reversed = reversed.or(([b, a] == headings && stem(a) == a.len()).then(|| row.line()));
         Ok(())
     });
-    named
+    match reversed {
+        Some(line) => Err(ParseError::at(
+            text,
+            line,
+            "this is the header again, in another order",
+            "give all rows one order of columns, or if it is a link, rename its nodes",
+        )),
+        None => Ok(named && sheet.heading(2).or(sheet.heading(3)).is_none()),
+    }
 }

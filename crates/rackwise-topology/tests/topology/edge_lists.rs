@@ -33,6 +33,8 @@ fn every_way_of_saving_a_list_reads_the_same() {
         "a;b;2,5 Gbit/s;2 µs\nb;c;;\n",
         "\"a\",\"b\",\"2,5 Gbit/s\",\"2us\"\n\"b\",\"c\"\n",
         "from,to,bw,delay\na,b,2.5Gbps,2us\nfrom,to,bw,delay\nb,c\n",
+        "Author,Bob\nRevision,3\nsource,target,bw,delay\na,b,2.5Gbps,2us\nb,c\n",
+        "Plan, March\n#,src,dst,bw,delay,note\n1,a,b,2.5Gbps,2us\n2,b,c\nGesamt,,,2.5Gbps\nMean (of 2),,,1",
         "source target bandwidth latency\na b 2.5Gbps 2us\nb c\n",
         "Rack 4 cabling,,,\n\nLatency (us),To,Note,From,Bandwidth [Gbit/s]\n2,b,\"new, blue\",a,2.5\n,c,,b,\n",
         "\tSRC\tDST\tSpeed\tDelay\n0\ta\tb\t2.5 Gb/s\t2us\n1\tb\tc\t\t\n",
@@ -50,6 +52,12 @@ fn names_are_kept_as_written() {
     assert_eq!(links("0,0 0,1 1Gbps"), ["0,0--0,1 1 Gbit/s"]);
     assert_eq!(links("source target\ntarget x"), ["source--target", "target--x"]);
     assert_eq!(links("a b\nb c\nsrc dst\nc d"), ["a--b", "b--c", "src--dst", "c--d"]);
+    assert_eq!(links("node1 node2\nnode3 node4"), ["node1--node2", "node3--node4"]);
+    assert_eq!(links("node1 node2\na b"), ["a--b"]);
+    assert_eq!(links("src,dst,bw\nsrc,a\nsum,a"), ["src--a", "sum--a"]);
+    assert_eq!(links("#\tsrc\tdst\n1\t2"), ["1--2"]);
+    assert_eq!(links("1 2\n3 4\nsrc dst\n5 6").len(), 4);
+    assert_eq!(links("Links 2026\nLinks v2\nsource target\n2026 1"), ["2026--1"]);
     assert_eq!(links("a b\nsource target"), ["a--b", "source--target"]);
     assert_eq!(links("source target 1Gbps\nc d"), ["source--target 1 Gbit/s", "c--d"]);
     assert_eq!(links("from,to\n'=a,'b"), ["=a--'b"]);
@@ -62,6 +70,7 @@ fn what_is_left_out_is_said() {
     let notes = read::edge_list("Rack 4\nfrom,to,colour\na,b,red").unwrap().notes;
     assert_eq!(notes, ["Skipped the title `Rack 4`.", "Ignored the column `colour`."]);
     assert!(read::edge_list("u v\n1 2\n2 3").unwrap().notes[0].contains("is a header"));
+    assert!(read::edge_list("source target\ntarget x").unwrap().notes[0].contains("as a link"));
 }
 
 #[test]
@@ -80,6 +89,7 @@ fn a_bad_line_is_named_with_its_cause() {
         ("from,to,note\na,b,\"two\nlines\",c", 2, "does not end"),
         ("from,to,speed,bandwidth\na,b,1,2", 1, "the same thing"),
         ("a\tb\t1Gbps\na\tleaf 2", 2, "white space"),
+        ("src,dst\na,b\ndst,src\nb,c", 3, "another order"),
         ("1 -- 2", 1, "no node's name"),
         ("a,b 100Gbit/s", 1, "is a rate"),
         ("My cluster\nSwitchName=s0 Nodes=n[1-4]", 1, "`My cluster`"),

@@ -45,6 +45,20 @@ fn graphs() {
             "Quelle;Ziel;Menge\n0;1;5\n1;2;6",
             "0,1,2\n0,5,0\n0,0,6\n0,0,0",
             ",a,b,c,Total\na,0,5,0,5\nb,0,0,6,6\nc,0,0,0,0\nTotal,0,5,6,11",
+            "Plan, March 2026\n,a,b,c,Summe\na,0,5,0,5\nb,0,0,6,6\nc,0,0,0,0\nSumme,0,5,6,11",
+        ],
+    );
+}
+
+#[test]
+fn traces() {
+    alike(
+        "allocate --trace f.csv --processors 1",
+        &[
+            "arrival_s,work\n0,5\n1,5",
+            ";arrival_s;work\n0;0;5\n1;1;5",
+            ";Arrival\u{a0}[s];work\n;0;5\n;1;5\n;Total;10",
+            "sep=,\n#,arrival_s,work,note\n1,0,5,\n2,1,5,late",
         ],
     );
 }
@@ -76,6 +90,8 @@ fn what_could_mean_two_things_is_refused() {
         (flows, "src\tdst\tsize\tstart\nh0\th1\t1.500\t0,5", "may group thousands"),
         (flows, "src,dst,size,start\nh0,h1,1.500,\"0,5\"", "may group thousands"),
         (flows, "src,dst,bytes_sent\nh0,h1,1", "call it `size`"),
+        (flows, "src,dst,size\nh0,h1,\"1,500,000\"", "one plain number"),
+        ("allocate --trace f.csv --processors 1", "arrival_s,work (kg)\n0,1", "kg"),
         (flows, "src,dst,start\nh0,h1,1", "no column size"),
         (changes, "time,link,state\n0,h0,0.5", "a share or a bandwidth"),
         (changes, "time,link,state\n0,h0,dwon", "down, up"),

@@ -115,7 +115,7 @@ fn pairs(text: &str, sheet: &Sheet) -> Result<Reading<Processes>, ParseError> {
         order.sort_by_key(|&place| ranks[place]);
         if let Some([before, _]) = order.array_windows().find(|[a, b]| ranks[*a] + 1 < ranks[*b]) {
             let missing = ranks[*before] + 1;
-            notes.push(format!("Process {missing} is in no row, and is left out. If it exists, add the row {missing},{missing},0."));
+            notes.push(format!("Processes that are in no row are left out, and {missing} is the first. If it exists, add the row {missing},{missing},0."));
         }
     }
     let mut places = vec![0; order.len()];
@@ -135,10 +135,16 @@ fn pairs(text: &str, sheet: &Sheet) -> Result<Reading<Processes>, ParseError> {
 /// It may have a title, a row of names above, and a column of the same names on the left.
 fn matrix(text: &str, rows: &[(&str, Vec<&str>)]) -> Result<Reading<Processes>, ParseError> {
     let is_size = |cell: &&str| cell.parse::<Bytes>().is_ok();
-    let titles = rows.iter().take_while(|row| row.1.len() == 1 && !is_size(&row.1[0])).count();
+    let width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
+    let is_title = |cells: &[&str]| {
+        cells.len() < width.max(2)
+            && !cells[0].is_empty()
+            && !cells.iter().any(|cell| is_size(cell) || *cell == "-")
+    };
+    let titles = rows.iter().take_while(|row| is_title(&row.1)).count();
     let notes =
         rows[..titles].iter().map(|row| format!("Skipped the title `{}`.", row.0)).collect();
-    let (rows, width) = (&rows[titles..], rows.iter().map(|row| row.1.len()).max().unwrap_or(0));
+    let rows = &rows[titles..];
     let Some(((first_line, first), below)) = rows.split_first() else {
         return Err(ParseError::in_span(text, 0..0, "the file has no traffic", "add some"));
     };

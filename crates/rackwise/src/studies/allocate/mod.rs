@@ -252,6 +252,7 @@ impl Allocate {
                 "1 to 10 billion",
             ),
             ("warm-up", self.warm_up != Some(Share::ALL), "less than 100%"),
+            ("owners", self.owners <= Some(10_000_000), "at most 10 million"),
             ("choices", self.choices != Some(0), "at least 1"),
             ("threshold", self.threshold != Some(0), "at least 1"),
             ("fanout", self.fanout.is_none_or(|fanout| (2..=1024).contains(&fanout)), "2 to 1,024"),

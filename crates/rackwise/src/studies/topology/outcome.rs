@@ -237,8 +237,13 @@ impl Plan {
         measured.set(Figure::Links, network.link_count() as f64);
         measured.set(Figure::CableLength, network.cable_length().map(|length| length as f64));
 
-        // Beside routing, distances take next to no time.
+        // Beside routing, distances take next to no time. It comes first, as it may be refused.
         let weight = if self.rule.is_some() { 0.05 } else { 1.0 };
+        let rest = |share| progress.advance(share * (1.0 - weight));
+        let loads = self
+            .rule
+            .map(|rule| self.route(rule, network, trial, &mut measured, &rest))
+            .transpose()?;
         let distances =
             self.distances.then(|| distances(network, &|share| progress.advance(share * weight)));
         if let Some(found) = &distances {
@@ -246,11 +251,6 @@ impl Plan {
             measured.set(Figure::MeanDistance, found.mean());
             measured.set(Figure::UnreachablePairs, found.unreachable_pairs() as f64);
         }
-        let rest = |share| progress.advance(share * (1.0 - weight));
-        let loads = self
-            .rule
-            .map(|rule| self.route(rule, network, trial, &mut measured, &rest))
-            .transpose()?;
         if trial.number == 0 {
             let health = self
                 .health
