@@ -18,6 +18,8 @@ pub(super) struct Refill {
     pub(super) is_on: bool,
     /// The crossings whose level a recent balance moved, in the mean.
     moved: f64,
+    /// Whether the last balance was a pass, and activities have only ended since.
+    has_only_lost: bool,
     uses: usize,
     lightest: f64,
     /// Each resource with a user, and some without, in the order in which they last filled.
@@ -64,6 +66,7 @@ impl Default for Refill {
         Self {
             is_on: false,
             moved: 0.0,
+            has_only_lost: false,
             uses: 0,
             lightest: f64::INFINITY,
             order: Vec::new(),
@@ -96,12 +99,12 @@ impl Refill {
     #[inline]
     pub(super) fn remove_use(&mut self, index: u32) {
         self.uses -= 1;
-        self.forget(index);
+        self.whole[index as usize] = None;
     }
 
     #[inline]
     pub(super) fn forget(&mut self, index: u32) {
-        self.whole[index as usize] = None;
+        (self.whole[index as usize], self.has_only_lost) = (None, false);
     }
 
     pub(super) fn learn(&mut self, moved: usize) {
@@ -165,6 +168,7 @@ impl Sharing {
 
     /// Restores the sums and the queue of ends that a replay relies on.
     fn resume_replays(&mut self) {
+        self.refill.has_only_lost = false;
         for place in 0..self.refill.order.len() {
             let index = self.refill.order[place];
             let resource = &mut self.resources[index as usize];
@@ -185,7 +189,8 @@ impl Sharing {
     #[inline(never)]
     pub(super) fn refill(&mut self) -> usize {
         let (mut order, mut moved) = (std::mem::take(&mut self.refill.order), 0);
-        for &first in &order {
+        let kept = self.keep_lowest(&order);
+        for &first in &order[kept..] {
             let mut next = Some(first);
             while let Some(index) = next {
                 let room = self.refill.rooms[index as usize];
@@ -214,6 +219,27 @@ impl Sharing {
         self.refill.filled.extend(never_filled);
         self.refill.order = std::mem::replace(&mut self.refill.filled, order);
         moved
+    }
+
+    /// Where activities only ended, all that filled before their resources fills as it did, and needs no
+    /// checks. Returns how many those are.
+    fn keep_lowest(&mut self, order: &[u32]) -> usize {
+        if !std::mem::replace(&mut self.refill.has_only_lost, true) {
+            return 0;
+        }
+        for &index in order {
+            let (resource, group) = (&self.resources[index as usize], &self.groups[index as usize]);
+            if resource.touched | group.is_untimed | group.crossings.is_empty() {
+                break;
+            }
+            let (rooms, level) = (&mut self.refill.rooms[..], resource.level);
+            group
+                .crossings
+                .iter()
+                .for_each(|&(crossed, weight)| rooms[crossed as usize].take(weight, level));
+            self.refill.filled.push(index);
+        }
+        self.refill.filled.len()
     }
 
     /// Gives all of a resource's room to its users that are not frozen, and returns the crossings that
