@@ -4,10 +4,13 @@
 //! has all jobs, and each is split into lanes of narrower ranges. A search goes further down only
 //! where a range straddles a limit, so it takes O(log widths * log jobs).
 
+use super::lane::Lane;
 use crate::policy::JobId;
 
 const BITS: u32 = 4;
 const FAN: u32 = 1 << BITS;
+/// A job is in at most so many lanes.
+const DEPTH: usize = 2 + (crate::MAX_HOSTS.ilog2() / BITS) as usize;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Waiting {
@@ -39,6 +42,8 @@ pub(super) struct Backlog {
     /// The first lane spans 2 to this power widths.
     bits: u32,
     pushed: u64,
+    /// For each waiting job, its place in each of its lanes, from the first down.
+    places: Vec<[u32; DEPTH]>,
 }
 
 impl Backlog {
@@ -47,6 +52,7 @@ impl Backlog {
             lanes: vec![Default::default()],
             bits: (u32::BITS - (widest - 1).leading_zeros()).next_multiple_of(BITS),
             pushed: 0,
+            places: Vec::new(),
         }
     }
 
@@ -58,11 +64,13 @@ impl Backlog {
     pub(super) fn push(&mut self, job: Waiting) {
         self.pushed += 1;
         let order = self.pushed;
-        self.each_lane_of(job.width, |lane| lane.push(order, job));
+        self.each_lane_of(job.width, |lane, depth, places| {
+            lane.push(order, job, |id, place| id.entry(places)[depth] = place as u32)
+        });
     }
 
     pub(super) fn take_head(&mut self) -> Option<Waiting> {
-        self.lanes[0].0.oldest().map(|found| self.take(found))
+        self.lanes[0].0.oldest().map(|(_, job)| self.take(job))
     }
 
     /// Takes the oldest job that the room admits.
@@ -70,7 +78,7 @@ impl Backlog {
     pub(super) fn take_first(&mut self, room: Room) -> Option<Waiting> {
         let mut found = None;
         self.search(0, self.bits, 1, room, &mut found);
-        found.map(|found| self.take(found))
+        found.map(|(_, job)| self.take(job))
     }
 
     fn search(
@@ -101,94 +109,29 @@ impl Backlog {
         }
     }
 
-    fn take(&mut self, (order, job): (u64, Waiting)) -> Waiting {
-        self.each_lane_of(job.width, |lane| lane.remove(order));
+    fn take(&mut self, job: Waiting) -> Waiting {
+        self.each_lane_of(job.width, |lane, depth, places| {
+            lane.remove(job.id.entry(places)[depth] as usize)
+        });
         job
     }
 
     #[inline]
-    fn each_lane_of(&mut self, width: u32, mut visit: impl FnMut(&mut Lane)) {
+    fn each_lane_of(
+        &mut self,
+        width: u32,
+        mut visit: impl FnMut(&mut Lane, usize, &mut Vec<[u32; DEPTH]>),
+    ) {
         let mut lane = 0;
-        visit(&mut self.lanes[0].0);
-        for level in (0..self.bits / BITS).rev() {
+        visit(&mut self.lanes[0].0, 0, &mut self.places);
+        for (depth, level) in (1..).zip((0..self.bits / BITS).rev()) {
             let place = ((width - 1) >> (level * BITS)) as usize % FAN as usize;
             if self.lanes[lane].1[place] == 0 {
                 self.lanes[lane].1[place] = self.lanes.len() as u32;
                 self.lanes.push(Default::default());
             }
             lane = self.lanes[lane].1[place] as usize;
-            visit(&mut self.lanes[lane].0);
+            visit(&mut self.lanes[lane].0, depth, &mut self.places);
         }
-    }
-}
-
-#[derive(Default)]
-struct Lane {
-    /// In order, with gaps where jobs were taken.
-    jobs: Vec<(u64, Waiting)>,
-    /// A binary tree whose second half is each job's estimate, or infinite for a gap.
-    least: Vec<f64>,
-    /// The place of the oldest job.
-    head: usize,
-}
-
-impl Lane {
-    fn push(&mut self, order: u64, job: Waiting) {
-        if self.jobs.len() == self.least.len() / 2 {
-            self.compact();
-        }
-        self.jobs.push((order, job));
-        self.set(self.jobs.len() - 1, job.estimate);
-    }
-
-    fn remove(&mut self, order: u64) {
-        let is_head = self.jobs[self.head].0 == order;
-        let place = self.head
-            + if is_head { 0 } else { self.jobs[self.head..].partition_point(|it| it.0 < order) };
-        self.jobs[place].1.estimate = f64::INFINITY;
-        self.set(place, f64::INFINITY);
-        self.head +=
-            self.jobs[self.head..].iter().take_while(|it| it.1.estimate.is_infinite()).count();
-        if self.head == self.jobs.len() {
-            self.jobs.clear();
-            self.head = 0;
-        }
-    }
-
-    #[inline]
-    fn oldest(&self) -> Option<(u64, Waiting)> {
-        self.jobs.get(self.head).copied()
-    }
-
-    /// The first job whose estimate is admitted, if it comes before some order.
-    #[inline]
-    fn first_before(&self, before: u64, admits: impl Fn(f64) -> bool) -> Option<(u64, Waiting)> {
-        let oldest = self.oldest().filter(|oldest| oldest.0 < before && admits(self.least[1]))?;
-        if admits(oldest.1.estimate) {
-            return Some(oldest);
-        }
-        let (half, mut node) = (self.least.len() / 2, 1);
-        while node < half {
-            node = 2 * node + usize::from(!admits(self.least[2 * node]));
-        }
-        Some(self.jobs[node - half]).filter(|first| first.0 < before)
-    }
-
-    fn set(&mut self, place: usize, mut least: f64) {
-        let mut node = self.least.len() / 2 + place;
-        while node > 0 && std::mem::replace(&mut self.least[node], least) != least {
-            (least, node) = (least.min(self.least[node ^ 1]), node / 2);
-        }
-    }
-
-    /// Closes the gaps, and leaves room for at least as many jobs again.
-    fn compact(&mut self) {
-        self.jobs.retain(|it| it.1.estimate.is_finite());
-        let half = (2 * self.jobs.len()).next_power_of_two().max(8);
-        (self.least, self.head) = (vec![f64::INFINITY; 2 * half], 0);
-        self.least[half..].iter_mut().zip(&self.jobs).for_each(|(leaf, it)| *leaf = it.1.estimate);
-        (1..half)
-            .rev()
-            .for_each(|node| self.least[node] = self.least[2 * node].min(self.least[2 * node + 1]));
     }
 }

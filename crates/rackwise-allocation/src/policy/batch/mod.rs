@@ -1,6 +1,7 @@
 //! One queue for a pool: first come first served, and EASY backfilling.
 
 mod backlog;
+mod lane;
 mod releases;
 
 use std::collections::VecDeque;
