@@ -106,7 +106,6 @@ impl Sharing {
         self.levels.push(f64::INFINITY);
         self.groups.push(Group::default());
         self.slots.push(0);
-        self.refill.grow();
         self.agenda.grow();
         self.dues.grow();
         self.resources.len() as u32 - 1
@@ -116,7 +115,7 @@ impl Sharing {
         let resource = &mut self.resources[index as usize];
         (resource.capacity, resource.owned_weight, resource.pressed) = (capacity, 0.0, true);
         resource.touch(index, true, &mut self.touched);
-        self.refill.forget(index);
+        self.refill.tighten(index);
         self.is_unfair = true;
     }
 

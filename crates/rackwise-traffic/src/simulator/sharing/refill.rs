@@ -8,6 +8,8 @@ use super::{Sharing, TOLERANCE, finite, greater};
 
 /// A replay spends about as long on a crossing as a pass does on so many uses.
 const REPLAY_COST: f64 = 8.0;
+/// A pass costs as much as so many uses more.
+const PASS_COST: f64 = 32.0;
 /// The weight of the latest balance in the mean of the crossings that they move.
 const LEARNING_RATE: f64 = 1.0 / 16.0;
 /// A pass subtracts weights, and would lose the lightest beside a sum that is more times as heavy.
@@ -81,29 +83,37 @@ impl Default for Refill {
 }
 
 impl Refill {
-    pub(super) fn grow(&mut self) {
-        self.is_listed.push(false);
-        self.whole.push(None);
-        self.rooms.push(Room::default());
-    }
-
     #[inline]
     pub(super) fn add_use(&mut self, index: u32, weight: f64) {
-        (self.uses, self.lightest) = (self.uses + 1, self.lightest.min(weight));
-        if !std::mem::replace(&mut self.is_listed[index as usize], true) {
-            self.order.push(index);
-        }
-        self.forget(index);
+        self.uses += 1;
+        self.lightest = if weight < self.lightest { weight } else { self.lightest };
+        self.tighten(index);
     }
 
     #[inline]
     pub(super) fn remove_use(&mut self, index: u32) {
         self.uses -= 1;
-        self.whole[index as usize] = None;
+        if self.is_on {
+            self.whole[index as usize] = None;
+        }
     }
 
+    /// Notes that a resource may have less room.
     #[inline]
-    pub(super) fn forget(&mut self, index: u32) {
+    pub(super) fn tighten(&mut self, index: u32) {
+        if self.is_on {
+            self.list(index);
+        }
+    }
+
+    fn list(&mut self, index: u32) {
+        let count = self.rooms.len().max(index as usize + 1);
+        self.is_listed.resize(count, false);
+        self.whole.resize(count, None);
+        self.rooms.resize(count, Room::default());
+        if !std::mem::replace(&mut self.is_listed[index as usize], true) {
+            self.order.push(index);
+        }
         (self.whole[index as usize], self.has_only_lost) = (None, false);
     }
 
@@ -128,17 +138,27 @@ impl Sharing {
     #[inline]
     pub(super) fn prepare_refill(&mut self) -> bool {
         let was_on = self.refill.is_on;
-        // Changing over costs a few passes, so a near tie leaves things as they are.
-        let cost = if was_on { 1.5 * REPLAY_COST } else { REPLAY_COST };
-        self.refill.is_on =
-            self.refill.moved * cost > self.refill.uses as f64 && self.measure_rooms();
-        let level = |index: &u32| self.levels[*index as usize];
-        match (was_on, self.refill.is_on) {
-            (false, true) => self.refill.order.sort_by(|a, b| level(a).total_cmp(&level(b))),
-            (true, false) => self.resume_replays(),
-            _ => {}
+        // Changing over costs a few passes and a look at all activities, so a near tie leaves things as they are.
+        let (reluctance, listing) =
+            if was_on { (1.5, 0) } else { (1.0, self.activities.len() / 64) };
+        let replay = self.refill.moved * REPLAY_COST * reluctance;
+        let pays = replay > (self.refill.uses + listing) as f64 + PASS_COST;
+        if pays && !was_on {
+            self.list_busy_resources();
+        }
+        self.refill.is_on = pays && self.measure_rooms();
+        if was_on && !self.refill.is_on {
+            self.resume_replays();
         }
         self.refill.is_on
+    }
+
+    /// Replays keep no list, so that they pay nothing for passes.
+    fn list_busy_resources(&mut self) {
+        let Self { refill, levels, .. } = self;
+        refill.order.drain(..).for_each(|index| refill.is_listed[index as usize] = false);
+        self.activities.iter().flat_map(|it| &it.uses).for_each(|on| refill.list(on.resource));
+        refill.order.sort_by(|&a, &b| levels[a as usize].total_cmp(&levels[b as usize]));
     }
 
     /// Returns whether the weights are alike enough for a pass.
@@ -168,7 +188,6 @@ impl Sharing {
 
     /// Restores the sums and the queue of ends that a replay relies on.
     fn resume_replays(&mut self) {
-        self.refill.has_only_lost = false;
         for place in 0..self.refill.order.len() {
             let index = self.refill.order[place];
             let resource = &mut self.resources[index as usize];
