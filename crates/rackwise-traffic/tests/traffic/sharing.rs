@@ -127,7 +127,7 @@ fn case(
 /// A crowd whose every event moves most rates, and then a flow of a far greater or lesser weight.
 fn crowd() -> impl Strategy<Value = Case> {
     let busy = case(0.1..10.0, 2.0..3.0).prop_filter("a crowd", |case| case.flows.len() > 20);
-    (busy, -9.0..9.0, 1.0..40.0).prop_map(|(mut case, power, start)| {
+    (busy, -12.0..12.0, 10.0..40.0).prop_map(|(mut case, power, start)| {
         (case.flows[0].weight, case.flows[0].start) = (10f64.powf(power), start);
         case
     })
