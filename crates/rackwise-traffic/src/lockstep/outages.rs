@@ -130,7 +130,8 @@ impl Before {
                         return Ok(None);
                     }
                     timer.loads.add(&timer.path);
-                    timer.route(&flow, intact)?;
+                    // The old path was checked when it was first found.
+                    intact.find(flow.from, flow.to, flow.label, &mut timer.path);
                     timer.loads.remove(&timer.path);
                 }
                 timer.conclude(round, step, before.common_size, before.timed.hops, damaged)?
