@@ -1,5 +1,7 @@
 //! Splits a line of a table into cells, each a slice of the line, so that errors can point at it.
 
+pub(super) const LINE_BREAKS: [char; 2] = ['\n', '\r'];
+
 /// What stands between two cells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Separator {
@@ -64,7 +66,10 @@ impl Separator {
                         .flatten()
                         .and_then(|quoted| self.after_quotes(quoted))
                         .unwrap_or_else(|| self.first_cell(text));
-                    cells.push(cell.trim());
+                    // Line breaks stay, as they show where a stray quote may have swallowed a row.
+                    cells.push(
+                        cell.trim_matches(|c: char| c.is_whitespace() && !LINE_BREAKS.contains(&c)),
+                    );
                 }
             }
         }
@@ -96,7 +101,7 @@ impl Separator {
 }
 
 /// The text before and after the first quote that is not doubled.
-fn closing_quote(text: &str) -> Option<(&str, &str)> {
+pub(super) fn closing_quote(text: &str) -> Option<(&str, &str)> {
     let mut from = 0;
     loop {
         let quote = from + text[from..].find('"')?;

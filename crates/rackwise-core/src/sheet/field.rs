@@ -1,5 +1,6 @@
 //! The columns that a reader looks for, and the headings that stand for them.
 
+use super::unwrapped;
 use crate::units::is_unit;
 
 /// A column that a reader looks for. Rows refer to it by its place in the reader's list.
@@ -64,8 +65,9 @@ impl Field {
 
     /// The columns that could be this field.
     pub(super) fn find(self, headings: &[&str]) -> Vec<Column> {
-        let column =
-            |(place, heading): (usize, &&str)| Some(Column { place, unit: self.unit_in(heading)? });
+        let column = |(place, heading): (usize, &&str)| {
+            Some(Column { place, unit: self.unit_in(&unwrapped(heading))? })
+        };
         headings.iter().enumerate().filter_map(column).collect()
     }
 }

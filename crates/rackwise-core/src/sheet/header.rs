@@ -2,7 +2,7 @@
 
 use super::cells::Separator;
 use super::field::{Column, Field};
-use super::text::{is_comment, is_filler, lines, rows};
+use super::text::{is_comment, is_filler, records, rows};
 use crate::ParseError;
 use crate::units::is_quantity;
 
@@ -65,7 +65,7 @@ impl<'a> Header<'a> {
 
     /// A header whose first column is called `#`, above a row that has a number there.
     fn numbered(text: &'a str, fields: &[Field]) -> Option<Self> {
-        let filled = lines(text).filter(|line| !is_filler(line));
+        let filled = records(text).filter(|line| !is_filler(line));
         let (pairs, mut above, mut cells) = (filled.clone().zip(filled.skip(1)), 0, Vec::new());
         for (line, next) in pairs {
             above += usize::from(!is_comment(line));
@@ -93,7 +93,7 @@ impl<'a> Header<'a> {
 
     /// A comment just above the first row, if it holds nothing but headings, and as many as that row has cells.
     fn commented(text: &'a str, fields: &[Field]) -> Option<Self> {
-        let comment = lines(text)
+        let comment = records(text)
             .filter(|line| !is_filler(line))
             .take_while(|line| is_comment(line))
             .last()?;

@@ -30,14 +30,14 @@ mod totals;
 
 use std::collections::BTreeMap;
 
-use self::cells::Separator;
+use self::cells::{LINE_BREAKS, Separator};
 pub use self::date::Moment;
 use self::field::Column;
 pub use self::field::Field;
 use self::header::Header;
 pub use self::row::Row;
 pub use self::text::{cells_of_rows, is_filler, lines, looks_like_a_formula, only_cell, unguarded};
-use self::text::{is_comment, is_failed_formula, rows, without_comment};
+use self::text::{is_comment, is_failed_formula, records, rows, unwrapped, without_comment};
 pub use self::totals::is_total;
 use crate::{ParseError, Reading};
 
@@ -81,7 +81,9 @@ impl<'a> Sheet<'a> {
             .iter()
             .enumerate()
             .filter(|(place, name)| !is_read(*place) && !name.is_empty());
-        let titles = rows(text).take(above).map(|title| format!("Skipped the title `{title}`."));
+        let titles = rows(text)
+            .take(above)
+            .map(|title| format!("Skipped the title `{}`.", unwrapped(title)));
         let (body, totals) = totals::split_off(text, separator);
         let notes = titles
             .chain(totals.iter().map(|label| {
@@ -89,7 +91,7 @@ impl<'a> Sheet<'a> {
                     "Skipped the row `{label}` at the end as totals. If it is data, move it up."
                 )
             }))
-            .chain(unread.map(|(_, name)| format!("Ignored the column `{name}`.")))
+            .chain(unread.map(|(_, name)| format!("Ignored the column `{}`.", unwrapped(name))))
             .chain(commented_rows(text, line, separator, headings.len()))
             .collect();
         Ok(Some(Self {
@@ -222,7 +224,7 @@ fn commented_rows(text: &str, header: &str, separator: Separator, width: usize) 
     let mut fits = |line| {
         separator != Separator::Blanks && separator.split(line, &mut cells) && cells.len() == width
     };
-    let mut rows = lines(if below.contains('#') { below } else { "" })
+    let mut rows = records(if below.contains('#') { below } else { "" })
         .filter(|&line| is_comment(line) && fits(line));
     let first = rows.next()?;
     Some(format!("Skipped `{first}` and {} more like it as comments. To keep such a row, put its first cell in quotes.", rows.count()).replace(" and 0 more like it as comments", " as a comment"))

@@ -3,9 +3,11 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::{Separator, Sheet, unguarded, without_comment};
+use super::{LINE_BREAKS, Separator, Sheet, unguarded, without_comment};
 use crate::units::{is_quantity, is_unit};
 use crate::{ParseError, UnitError};
+
+const STRAY_QUOTE: &str = "keep the row on one line, or remove a stray quote";
 
 /// A row of a [`Sheet`]. A `field` is a place in the list that the sheet was opened with.
 #[derive(Debug)]
@@ -37,9 +39,13 @@ impl<'a> Row<'a> {
 
     fn fill_with_care(&mut self, line: &'a str) -> Result<(), ParseError> {
         if !self.sheet.separator.split(line, &mut self.cells) {
+            return Err(self.fault_in_line("a quoted cell does not end", STRAY_QUOTE));
+        } else if memchr::memchr2(b'\n', b'\r', line.as_bytes()).is_some()
+            && !self.only_notes_wrap()
+        {
             return Err(self.fault_in_line(
-                "a quoted cell does not end on its line",
-                "keep each row on one line",
+                "a quoted cell runs over several lines, and is no mere note",
+                STRAY_QUOTE,
             ));
         } else if let Some(cell) = self.cells.iter().find(|cell| super::is_failed_formula(cell)) {
             return Err(ParseError::at(
@@ -71,6 +77,24 @@ impl<'a> Row<'a> {
             )),
             None => Ok(()),
         }
+    }
+
+    /// Whether all line breaks are in cells that are not read and cannot hide a row, as a cell
+    /// between two ditto marks would.
+    fn only_notes_wrap(&self) -> bool {
+        let Separator::Mark(mark) = self.sheet.separator else { return false };
+        let is_read = |place| self.sheet.columns.iter().flatten().any(|it| it.place == place);
+        // A hidden row has its required cells, and those before the column of its stray quote.
+        let first_unread = (0..).take_while(|&place| is_read(place)).count();
+        let marks_in_a_row = first_unread.max(self.required.saturating_sub(1));
+        let mut wrapped =
+            self.cells.iter().enumerate().filter(|(_, cell)| cell.contains(LINE_BREAKS));
+        wrapped.all(|(place, cell)| {
+            let before = &self.line[..cell.as_ptr().addr() - self.line.as_ptr().addr()];
+            !is_read(place)
+                && before.trim_end().ends_with('"')
+                && cell.matches(mark).count() < marks_in_a_row
+        })
     }
 
     /// Joins each quantity with a unit that follows it after a blank, and drops a comment or

@@ -1,21 +1,57 @@
 //! The lines and cells of a text, before any column is known.
 
-use super::cells::Separator;
+use super::cells::{LINE_BREAKS, Separator, closing_quote};
+
+/// What may stand before a line's first cell. Files that were joined have a byte-order mark on any line.
+const PADDING: [char; 2] = [' ', '\u{feff}'];
 
 /// The lines that hold something, without the white space at their ends. A tab at the start stays,
-/// as it may stand for an empty cell. Files that were joined have a byte-order mark on any line.
+/// as it may stand for an empty cell.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     let mut start = 0;
     let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
-    let lines = ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]);
-    lines
-        .map(|line| line.trim_end().trim_start_matches([' ', '\u{feff}']))
-        .filter(|line| !line.is_empty())
+    filled(ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end]))
 }
 
-/// The lines that are neither comments nor filler.
+/// The same, but a line runs on to the end of a quoted cell that holds line breaks.
+pub(super) fn records(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let mut rest = Some(text);
+    filled(std::iter::from_fn(move || {
+        let (record, after) = rest.map(|rest| rest.split_at(record_end(rest)))?;
+        rest = after.get(1..);
+        Some(record)
+    }))
+}
+
+#[inline]
+fn record_end(text: &str) -> usize {
+    let is_edge =
+        |it: char| LINE_BREAKS.contains(&it) || Separator::MARKS.contains(&Separator::Mark(it));
+    let (mut from, mut commented) = (0, None);
+    while let Some(found) = memchr::memchr3(b'\n', b'\r', b'"', &text.as_bytes()[from..]) {
+        let (before, after) = text.split_at(from + found);
+        let Some(quoted) = after.strip_prefix('"') else { return before.len() };
+        from = before.len() + 1;
+        if before.trim_end_matches(PADDING).chars().next_back().is_none_or(is_edge)
+            && !*commented.get_or_insert_with(|| is_comment(before.trim_start_matches(PADDING)))
+            && let Some((cell, after)) = closing_quote(quoted)
+            && after.trim_start_matches(' ').chars().next().is_none_or(is_edge)
+        {
+            from += cell.len() + 1;
+        }
+    }
+    text.len()
+}
+
+fn filled<'a>(
+    lines: impl Iterator<Item = &'a str> + Clone,
+) -> impl Iterator<Item = &'a str> + Clone {
+    lines.map(|line| line.trim_end().trim_start_matches(PADDING)).filter(|line| !line.is_empty())
+}
+
+/// The records that are neither comments nor filler.
 pub(super) fn rows(text: &str) -> impl Iterator<Item = &str> + Clone {
-    lines(text).filter(|line| !is_comment(line) && !is_filler(line))
+    records(text).filter(|line| !is_comment(line) && !is_filler(line))
 }
 
 pub(super) fn is_comment(line: &str) -> bool {
@@ -55,6 +91,11 @@ pub fn cells_of_rows(text: &str) -> Vec<(&str, Vec<&str>)> {
 pub(super) fn is_failed_formula(text: &str) -> bool {
     const ERRORS: [&str; 7] = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
     text.strip_prefix('#').is_some_and(|rest| ERRORS.iter().any(|error| rest.starts_with(error)))
+}
+
+/// A text on one line, with a blank for each line break.
+pub(super) fn unwrapped(text: &str) -> String {
+    text.split(LINE_BREAKS).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// A text up to the first `#` that stands between blanks.
