@@ -66,10 +66,15 @@ impl Field {
     /// The columns that could be this field.
     pub(super) fn find(self, headings: &[&str]) -> Vec<Column> {
         let column = |(place, heading): (usize, &&str)| {
-            Some(Column { place, unit: self.unit_in(&unwrapped(heading))? })
+            Some(Column { place, unit: self.unit_in(&plain(heading))? })
         };
         headings.iter().enumerate().filter_map(column).collect()
     }
+}
+
+/// A heading on one line, and without the wide brackets that East Asian keyboards type.
+fn plain(heading: &str) -> String {
+    unwrapped(heading).replace('（', "(").replace('）', ")")
 }
 
 #[derive(Debug, Clone)]

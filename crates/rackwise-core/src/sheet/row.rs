@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::{LINE_BREAKS, Separator, Sheet, unguarded, without_comment};
+use super::{LINE_BREAKS, Separator, Sheet, unguarded, unwrapped, without_comment};
 use crate::units::{is_quantity, is_unit};
 use crate::{ParseError, UnitError};
 
@@ -215,7 +215,10 @@ impl<'a> Row<'a> {
 
     fn form(&self) -> String {
         if let Some(header) = self.sheet.header {
-            return format!("give each row the columns of the header, `{}`", header.trim());
+            return format!(
+                "give each row the columns of the header, `{}`",
+                unwrapped(header.trim())
+            );
         }
         let names = self.sheet.fields.iter().map(|field| {
             if field.required { field.name().to_owned() } else { format!("[{}]", field.name()) }

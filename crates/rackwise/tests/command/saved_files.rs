@@ -60,6 +60,7 @@ fn traces() {
             ";Arrival\u{a0}[s];work\n;0;5\n;1;5\n;Total;10",
             "\"Jobs\nin March\"\r\n#;arrival_s;work\r\n1;0;5\r\n2;1;5",
             "note,\"Arrival\r\n(s)\",work\n\"late, and\n\n# \"\"slow\"\"\n\",0,5\n# a,\"b\n\"\",1,5",
+            "arrival（ms）,work\n0,5\n1000,5",
             "sep=,\n#,arrival_s,work,note\n1,0,5,\n2,1,5,late",
         ],
     );
