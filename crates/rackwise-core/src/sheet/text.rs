@@ -25,6 +25,15 @@ pub(super) fn records(text: &str) -> impl Iterator<Item = &str> + Clone {
 
 #[inline]
 fn record_end(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
+    let leaves_a_quote_open = bytes[..end].iter().fold(false, |open, &byte| open ^ (byte == b'"'));
+    if leaves_a_quote_open { end_past_quotes(text) } else { end }
+}
+
+/// The first line break outside a quoted cell. A quote within a cell, as in `19"`, opens none.
+#[cold]
+fn end_past_quotes(text: &str) -> usize {
     let is_edge =
         |it: char| LINE_BREAKS.contains(&it) || Separator::MARKS.contains(&Separator::Mark(it));
     let (mut from, mut commented) = (0, None);
