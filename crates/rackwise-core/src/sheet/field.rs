@@ -82,3 +82,8 @@ pub(super) struct Column {
     pub(super) place: usize,
     pub(super) unit: String,
 }
+
+/// Whether some field is found at this place in a row.
+pub(super) fn is_read(columns: &[Option<Column>], place: usize) -> bool {
+    columns.iter().flatten().any(|column| column.place == place)
+}

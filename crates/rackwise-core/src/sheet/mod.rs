@@ -32,12 +32,14 @@ use std::collections::BTreeMap;
 
 use self::cells::{LINE_BREAKS, Separator};
 pub use self::date::Moment;
-use self::field::Column;
 pub use self::field::Field;
+use self::field::{Column, is_read};
 use self::header::Header;
 pub use self::row::Row;
 pub use self::text::{cells_of_rows, is_filler, lines, looks_like_a_formula, only_cell, unguarded};
-use self::text::{is_comment, is_failed_formula, records, rows, unwrapped, without_comment};
+use self::text::{
+    is_comment, is_failed_formula, offset_in, records, rows, unwrapped, without_comment,
+};
 pub use self::totals::is_total;
 use crate::{ParseError, Reading};
 
@@ -76,11 +78,10 @@ impl<'a> Sheet<'a> {
         else {
             return Ok(None);
         };
-        let is_read = |place| columns.iter().flatten().any(|column| column.place == place);
         let unread = headings
             .iter()
             .enumerate()
-            .filter(|(place, name)| !is_read(*place) && !name.is_empty());
+            .filter(|(place, name)| !is_read(&columns, *place) && !name.is_empty());
         let titles = rows(text)
             .take(above)
             .map(|title| format!("Skipped the title `{}`.", unwrapped(title)));
@@ -121,10 +122,8 @@ impl<'a> Sheet<'a> {
             rows(if text.contains('"') { text } else { "" }).filter(|line| line.contains("\"\""))
         {
             separator.split(line, &mut cells);
-            let is_escaped = |cell: &&str| {
-                cell.contains("\"\"")
-                    && line[..cell.as_ptr().addr() - line.as_ptr().addr()].ends_with('"')
-            };
+            let is_escaped =
+                |cell: &&str| cell.contains("\"\"") && line[..offset_in(line, cell)].ends_with('"');
             unescaped.extend(
                 cells.drain(..).filter(is_escaped).map(|cell| (cell, cell.replace("\"\"", "\""))),
             );
@@ -219,7 +218,7 @@ fn points_may_group(text: &str, separator: Separator) -> bool {
 
 /// A note on comments under the header that would fit as rows, as their first cell may just start with #.
 fn commented_rows(text: &str, header: &str, separator: Separator, width: usize) -> Option<String> {
-    let below = &text[header.as_ptr().addr() - text.as_ptr().addr() + header.len()..];
+    let below = &text[offset_in(text, header) + header.len()..];
     let mut cells = Vec::new();
     let mut fits = |line| {
         separator != Separator::Blanks && separator.split(line, &mut cells) && cells.len() == width

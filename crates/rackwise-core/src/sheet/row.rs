@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::{LINE_BREAKS, Separator, Sheet, unguarded, unwrapped, without_comment};
+use super::{
+    LINE_BREAKS, Separator, Sheet, is_read, offset_in, unguarded, unwrapped, without_comment,
+};
 use crate::units::{is_quantity, is_unit};
 use crate::{ParseError, UnitError};
 
@@ -83,15 +85,15 @@ impl<'a> Row<'a> {
     /// between two ditto marks would.
     fn only_notes_wrap(&self) -> bool {
         let Separator::Mark(mark) = self.sheet.separator else { return false };
-        let is_read = |place| self.sheet.columns.iter().flatten().any(|it| it.place == place);
+        let columns = &self.sheet.columns;
         // A hidden row has its required cells, and those before the column of its stray quote.
-        let first_unread = (0..).take_while(|&place| is_read(place)).count();
+        let first_unread = (0..).take_while(|&place| is_read(columns, place)).count();
         let marks_in_a_row = first_unread.max(self.required.saturating_sub(1));
         let mut wrapped =
             self.cells.iter().enumerate().filter(|(_, cell)| cell.contains(LINE_BREAKS));
         wrapped.all(|(place, cell)| {
-            let before = &self.line[..cell.as_ptr().addr() - self.line.as_ptr().addr()];
-            !is_read(place)
+            let before = &self.line[..offset_in(self.line, cell)];
+            !is_read(columns, place)
                 && before.trim_end().ends_with('"')
                 && cell.matches(mark).count() < marks_in_a_row
         })
@@ -101,7 +103,6 @@ impl<'a> Row<'a> {
     /// NetworkX's empty attributes from the end.
     fn tidy_typed_cells(&mut self) {
         let (sheet, line, cells) = (self.sheet, self.line, &mut self.cells);
-        let offset = |cell: &str| cell.as_ptr().addr() - line.as_ptr().addr();
         let quantities =
             sheet.fields.iter().zip(&sheet.columns).filter(|(field, _)| field.has_unit);
         let holds_quantity = |place| {
@@ -113,7 +114,7 @@ impl<'a> Row<'a> {
                 && holds_quantity(place)
                 && is_unit(unit)
             {
-                cells[place] = &line[offset(number)..offset(unit) + unit.len()];
+                cells[place] = &line[offset_in(line, number)..offset_in(line, unit) + unit.len()];
                 cells.remove(place + 1);
             }
             place += 1;

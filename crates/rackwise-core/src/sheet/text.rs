@@ -28,7 +28,11 @@ fn record_end(text: &str) -> usize {
     let bytes = text.as_bytes();
     let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
     let leaves_a_quote_open = bytes[..end].iter().fold(false, |open, &byte| open ^ (byte == b'"'));
-    if leaves_a_quote_open { end_past_quotes(text) } else { end }
+    if leaves_a_quote_open && !is_comment(text[..end].trim_start_matches(PADDING)) {
+        end_past_quotes(text)
+    } else {
+        end
+    }
 }
 
 /// The first line break outside a quoted cell. A quote within a cell, as in `19"`, opens none.
@@ -36,13 +40,12 @@ fn record_end(text: &str) -> usize {
 fn end_past_quotes(text: &str) -> usize {
     let is_edge =
         |it: char| LINE_BREAKS.contains(&it) || Separator::MARKS.contains(&Separator::Mark(it));
-    let (mut from, mut commented) = (0, None);
+    let mut from = 0;
     while let Some(found) = memchr::memchr3(b'\n', b'\r', b'"', &text.as_bytes()[from..]) {
         let (before, after) = text.split_at(from + found);
         let Some(quoted) = after.strip_prefix('"') else { return before.len() };
         from = before.len() + 1;
         if before.trim_end_matches(PADDING).chars().next_back().is_none_or(is_edge)
-            && !*commented.get_or_insert_with(|| is_comment(before.trim_start_matches(PADDING)))
             && let Some((cell, after)) = closing_quote(quoted)
             && after.trim_start_matches(' ').chars().next().is_none_or(is_edge)
         {
@@ -100,6 +103,11 @@ pub fn cells_of_rows(text: &str) -> Vec<(&str, Vec<&str>)> {
 pub(super) fn is_failed_formula(text: &str) -> bool {
     const ERRORS: [&str; 7] = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
     text.strip_prefix('#').is_some_and(|rest| ERRORS.iter().any(|error| rest.starts_with(error)))
+}
+
+/// Where a slice of a text starts in it.
+pub(super) fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// A text on one line, with a blank for each line break.

@@ -1,6 +1,6 @@
 //! The rows of sums and means that end a spreadsheet.
 
-use super::cells::Separator;
+use super::cells::{LINE_BREAKS, Separator};
 use crate::split_number;
 
 /// What spreadsheets call them, in the commonest languages.
@@ -24,7 +24,7 @@ pub(super) fn split_off(text: &str, separator: Separator) -> (&str, Vec<&str>) {
     let (mut body, mut labels, mut cells) = (text, Vec::new(), Vec::new());
     loop {
         let filled = body.trim_end_matches(|it: char| it.is_whitespace() || ",;|".contains(it));
-        let Some(start) = filled.rfind(['\n', '\r']) else { break };
+        let Some(start) = filled.rfind(LINE_BREAKS) else { break };
         separator.split(&filled[start + 1..], &mut cells);
         cells.retain(|cell| !["", "-"].contains(cell));
         let is_figure = |cell: &&str| {
